@@ -1,0 +1,60 @@
+"""The parameters of one model class, taken together."""
+
+import dataclasses
+import inspect
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from teachkit.core.parameters import Parameter, ParameterError, Slider
+from teachkit.core.values import listed, nearest, quoted, spelling
+
+
+class Declarations(dict[str, Parameter]):
+    """Each parameter of `model` by name, inherited ones first. None may take a `reserved` name."""
+
+    def __init__(self, model: type, reserved: Collection[str]) -> None:
+        super().__init__()
+        self.owner = model.__name__
+        for ancestor in reversed(model.__mro__):
+            for name, member in vars(ancestor).items():
+                if isinstance(member, Slider) and inspect.get_annotations(ancestor).get(name) in (float, "float"):
+                    member = dataclasses.replace(member, whole=False)
+                elif name in self and not isinstance(member, Parameter):  # `games = 10` in a subclass
+                    member = dataclasses.replace(self[name], default=member)
+                if isinstance(member, Parameter):
+                    default = member.read(f"The default of {self.owner}.{name}", member.default)
+                    self[name] = dataclasses.replace(member, default=default)
+
+        self.aliases: dict[str, str] = {}
+        for name, parameter in self.items():
+            for alias in (name, *parameter.aliases):
+                if alias in reserved:
+                    raise ParameterError(f"{self.owner} cannot call a parameter {alias!r}: Model uses that name.")
+                if alias != name and alias in self:
+                    raise ParameterError(f"The parameters {alias} and {name} both go by the name {alias!r}.")
+                if alias != name and self.aliases.setdefault(alias, name) != name:
+                    raise ParameterError(
+                        f"The parameters {self.aliases[alias]} and {name} both go by the name {alias!r}."
+                    )
+
+        self.defaults = {name: parameter.default for name, parameter in self.items()}
+        self.live = tuple(name for name, parameter in self.items() if parameter.live)
+
+    def read(self, settings: Mapping[str, object]) -> dict[str, Any]:
+        """`settings` in the parameters' own types; a ParameterError for the first that is unknown or not allowed."""
+        for name in settings:
+            if name not in self:
+                raise self.unknown(name)
+        return {name: self[name].read(name, value) for name, value in settings.items()}
+
+    def meant(self, name: str, cutoff: float = 0.6) -> str | None:
+        """The parameter that `name` is a slip or another spelling for."""
+        match = nearest(name, [*self.aliases, *self, "seed"], cutoff)
+        if match is None and cutoff <= 0.6:  # `memory` for `android_memory`
+            match = next((known for known in self if len(name) > 2 and spelling(name) in spelling(known)), None)
+        return None if match is None else self.aliases.get(match, match)
+
+    def unknown(self, name: str) -> ParameterError:
+        meant = self.meant(name)
+        advice = f"did you mean {meant!r}?" if meant else f"it takes {listed([*self, 'seed'])}."
+        return ParameterError(f"{self.owner} has no parameter {quoted(name)}; {advice}")

@@ -1,0 +1,229 @@
+"""The base class of every model."""
+
+from __future__ import annotations
+
+import functools
+import math
+import secrets
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any, ClassVar, dataclass_transform
+
+import numpy as np
+
+from teachkit.core.declarations import Declarations
+from teachkit.core.parameters import ParameterError, slider
+from teachkit.core.record import Record
+from teachkit.core.values import quoted
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    class _Seed:
+        """Tells type checkers that a model may be given None for a seed, but always has one."""
+
+        def __get__(self, model: object, owner: object) -> int: ...
+        def __set__(self, model: object, seed: int | None) -> None: ...
+
+
+SEEDS = 2**32  # below this, a seed survives a float column or a spreadsheet
+SEED = slider(0, 0, SEEDS - 1)
+TICKS = slider(0, 0, 1, limits=(0, None))
+
+# Fixed for good: a longer list would refuse models that work today. Model's other members start with an underscore.
+RESERVED = frozenset(
+    {"setup", "go", "report", "done", "check", "step", "run", "reset"}
+    | {"data", "ticks", "parameters", "seed", "rng", "tick", "repetition"}
+)
+
+
+def new_seed() -> int:
+    return secrets.randbelow(SEEDS)
+
+
+@dataclass_transform(kw_only_default=True, eq_default=False)
+class _TypedKeywords:
+    """Makes editors and mypy read a model's parameters as the keywords of its constructor."""
+
+
+class Model(_TypedKeywords):
+    """A simulation that moves in ticks.
+
+    Declare parameters with `slider`, `switch`, `chooser` and `text`. Then write `setup`, `go`, `report` and, for a
+    model that ends, `done`. Draw all random numbers from `self.rng`, so that a seed repeats a run.
+    """
+
+    _declared: ClassVar[Declarations]
+    if TYPE_CHECKING:
+        seed: _Seed = _Seed()
+
+    def __init__(self, *, seed: int | None = None, **parameters: Any) -> None:
+        if type(self).go is Model.go:
+            raise TypeError(f"{type(self).__name__} needs a method go(self) that says what happens in one tick.")
+        vars(self).update(self._declared.defaults, _running=False)
+        self.reset(seed=new_seed() if seed is None else seed, **parameters)
+
+    # What the author of a model writes
+
+    def setup(self) -> None:
+        """Build the world as it is before the first tick."""
+
+    def go(self) -> None:
+        """Play one tick."""
+
+    def report(self) -> Mapping[str, Any]:
+        """The values to keep in `data` for this tick, by name."""
+        return {}
+
+    def done(self) -> bool:
+        """Whether the run is over."""
+        return False
+
+    def check(self) -> None:
+        """Raise ParameterError if the parameters do not fit together. Runs before anything changes."""
+
+    # What its users call
+
+    def step(self) -> None:
+        """Play one tick and record it. Does nothing once the model is done."""
+        self._play(1)
+
+    def run(self, ticks: int | None = None) -> pd.DataFrame:
+        """Play `ticks` more ticks, or fewer if the model ends, and return `data`. Without `ticks`, play to the end."""
+        if ticks is None and type(self).done is Model.done:
+            raise ValueError(f"{type(self).__name__} has no end, so say how many ticks to run, as in run(100).")
+        self._play(math.inf if ticks is None else TICKS.read("ticks", ticks))
+        return self.data
+
+    def reset(self, *, seed: int | None = None, **parameters: Any) -> None:
+        """Change these parameters and start again, with the same seed unless given one; on an error, change nothing."""
+        changes = self._declared.read(parameters)
+        changes["seed"] = self.seed if seed is None else SEED.read("seed", seed)
+        self._check_with(changes)
+        state, before = vars(self), dict(vars(self))
+        try:
+            state.update(changes, _ticks=0, _running=True, _rng=np.random.default_rng(changes["seed"]))
+            self._record = Record(self._declared.live, RESERVED | self._declared.keys())
+            self._note_live()
+            self.setup()
+            self._report_the_start()
+        except BaseException:
+            state.clear()
+            state.update(before)
+            raise
+        state["_running"] = before["_running"]
+
+    @property
+    def data(self) -> pd.DataFrame:
+        """A row for each tick from 1: `tick`, the reported values and the live parameters."""
+        return self._record.table()
+
+    @property
+    def ticks(self) -> int:
+        """How many ticks have been played. Inside `go`, the tick being played is not yet counted."""
+        return self._ticks  # type: ignore[attr-defined, no-any-return]
+
+    @property
+    def rng(self) -> np.random.Generator:
+        """The model's random numbers, started from `seed`."""
+        return self._rng  # type: ignore[attr-defined, no-any-return]
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        """The values in force, by name."""
+        return {name: getattr(self, name) for name in self._declared}
+
+    def __repr__(self) -> str:
+        settings = {**self.parameters, "seed": self.seed}
+        return f"{type(self).__name__}({', '.join(f'{name}={value!r}' for name, value in settings.items())})"
+
+    # How it works
+
+    def __init_subclass__(cls, **keywords: Any) -> None:
+        super().__init_subclass__(**keywords)
+        cls._declared = Declarations(cls, RESERVED)
+        for name in ("setup", "go", "report", "done", "check"):
+            if not callable(getattr(cls, name)):
+                raise TypeError(f"{cls.__name__}.{name} must be a plain method: def {name}(self).")
+        for name, instead in (("go", _point_to_step), ("setup", Model.reset)):
+            if name in vars(cls):
+                setattr(cls, name, _only_while_running(vars(cls)[name], instead))
+
+    if not TYPE_CHECKING:  # a type checker that saw this would let every misspelt attribute pass
+
+        def __setattr__(self, name, value):
+            state = self.__dict__
+            if name in self._declared or name in RESERVED:
+                return self._assign(name, value)
+            # A new attribute from outside, spelt nearly as a parameter, is a slip that would silently do nothing.
+            outside = name not in state and not state.get("_running", True) and not name.startswith("_")
+            if outside and not hasattr(type(self), name) and self._declared.meant(name, cutoff=0.8):
+                raise self._declared.unknown(name)
+            return object.__setattr__(self, name, value)
+
+    def _assign(self, name: str, value: object) -> None:
+        if name in self._declared.live:
+            change = self._declared.read({name: value})
+            self._check_with(change)
+            vars(self).update(change)
+            self._note_live()
+        elif name in self._declared or name == "seed":
+            raise ParameterError(
+                f"{name} cannot change during a run: use reset({name}={quoted(value)}), which starts again."
+            )
+        else:
+            raise AttributeError(f"{name!r} belongs to Model and cannot be assigned: choose another name.")
+
+    def _check_with(self, changes: Mapping[str, Any]) -> None:
+        candidate = object.__new__(type(self))
+        vars(candidate).update(vars(self), **changes, _running=True)
+        candidate.check()
+
+    def _note_live(self) -> None:
+        self._live = tuple(getattr(self, name) for name in self._declared.live)
+
+    def _report_the_start(self) -> None:
+        try:
+            with np.errstate(all="ignore"):
+                report = self.report()
+        except Exception:  # it may need a tick first; a real fault comes back at the first step
+            return
+        self._record.begin(report)
+
+    def _play(self, ticks: float) -> None:
+        state, record = vars(self), self._record
+        was_running, state["_running"] = state["_running"], True
+        try:
+            while ticks > 0 and not self.done():
+                live = self._live
+                self.go()
+                state["_ticks"] += 1
+                record.add(self.report(), live)
+                ticks -= 1
+        finally:
+            state.update(_running=was_running, _ticks=len(self._record))
+
+
+Model._declared = Declarations(Model, RESERVED)
+
+
+def declarations(model: Model | type[Model]) -> Declarations:
+    return model._declared
+
+
+def record_of(model: Model) -> Record:
+    """The record behind `model.data`. Each start of the model has a new one."""
+    return model._record
+
+
+def _only_while_running(method: Callable[[Any], None], instead: Callable[[Model], None]) -> Callable[[Model], None]:
+    """`method` as `step` and `reset` call it; a user who calls it gets `instead`."""
+
+    @functools.wraps(method)
+    def guarded(model: Model) -> None:
+        return method(model) if model.__dict__["_running"] else instead(model)
+
+    return guarded
+
+
+def _point_to_step(model: Model) -> None:
+    raise RuntimeError("Call step() instead of go(): it plays one tick, and also counts and records it.")

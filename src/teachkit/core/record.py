@@ -1,0 +1,96 @@
+"""What a model reported, tick by tick, kept compactly."""
+
+from __future__ import annotations
+
+import numbers
+from collections.abc import Collection, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from teachkit.core.parameters import ParameterError
+from teachkit.core.values import listed, quoted
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+BLOCK = 1024  # rows wait as tuples, and are packed into arrays this many at a time
+
+
+class Record:
+    """Rows of reported values, then live parameters. No reported name may be among those `taken`."""
+
+    def __init__(self, live: tuple[str, ...], taken: Collection[str]) -> None:
+        self.live = live
+        self.taken = taken
+        self.reported: tuple[str, ...] = ()
+        self.latest: Mapping[str, Any] = {}
+        self._blocks: list[list[NDArray[Any]]] = []
+        self._rows: list[tuple[Any, ...]] = []
+
+    def __len__(self) -> int:
+        return BLOCK * len(self._blocks) + len(self._rows)
+
+    def begin(self, report: object) -> None:
+        """Take the columns from `report`, without adding a row."""
+        if not isinstance(report, Mapping):
+            raise TypeError(f'report() must return a dict such as {{"mean": 0.5}}, not {quoted(report)}.')
+        for name, value in report.items():
+            if not isinstance(name, str):
+                raise TypeError(f"report() must name its values with text, not {quoted(name)}.")
+            if name in self.taken:
+                raise ParameterError(f"report() cannot call a value {name!r}: a parameter or Model uses that name.")
+            if isinstance(value, Collection) and not isinstance(value, str) and getattr(value, "shape", None) != ():
+                raise TypeError(
+                    f"report() must give one value for {name!r}, not {len(value)}: report a summary such as the mean."
+                )
+        self.reported, self.latest = tuple(report), report
+
+    def add(self, report: Mapping[str, Any], live: tuple[Any, ...]) -> None:
+        if type(report) is not dict or tuple(report) != self.reported or not self._rows:
+            report = self._in_order(report)
+        self.latest = report
+        self._rows.append((*report.values(), *live))
+        if len(self._rows) == BLOCK:
+            self._blocks.append([_packed(column) for column in zip(*self._rows, strict=True)])
+            self._rows = []
+
+    def column(self, name: str, start: int = 0) -> NDArray[Any]:
+        """The values under `name`, from row `start` on."""
+        index = (*self.reported, *self.live).index(name)
+        first = min(start // BLOCK, len(self._blocks))
+        parts = [block[index] for block in self._blocks[first:]]
+        if self._rows or not parts:
+            parts.append(_packed([row[index] for row in self._rows]))
+        values = np.concatenate(parts)[start - first * BLOCK :]
+        return values.astype(np.int64) if values.dtype.kind == "i" else values
+
+    def table(self) -> pd.DataFrame:
+        import pandas as pd  # not at the top: it would triple the time that `import teachkit` takes
+
+        columns = {name: self.column(name) for name in (*self.reported, *self.live)}
+        return pd.DataFrame({"tick": np.arange(1, len(self) + 1), **columns}, copy=False).infer_objects()
+
+    def _in_order(self, report: Mapping[str, Any]) -> dict[str, Any]:
+        names = self.reported
+        if len(self) and isinstance(report, Mapping):
+            if set(report) != set(names):
+                raise ValueError(
+                    f"report() must give the same names every tick, but gave {listed(map(repr, names))} before and "
+                    f"{listed(map(repr, report))} now: use None for a value that is missing."
+                )
+            report = {name: report[name] for name in names}
+        self.begin(report)
+        return dict(report)
+
+
+def _packed(values: Sequence[Any]) -> NDArray[Any]:
+    """The smallest array that holds `values` unchanged, but for None among numbers, which becomes NaN."""
+    kinds = set(map(type, values))
+    if not all(issubclass(kind, numbers.Real | np.bool_ | None) for kind in kinds):
+        return np.fromiter(values, object, len(values))
+    array = np.array(values, float if type(None) in kinds else None)
+    if array.dtype.kind in "iu" and array.max() < 2**63:
+        return array.astype(np.min_scalar_type(min(int(array.min()), -int(array.max()) - 1, -1)))
+    return array

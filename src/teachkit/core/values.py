@@ -1,0 +1,65 @@
+"""Reading values as people and files give them, and quoting them in messages."""
+
+import difflib
+import math
+import numbers
+import reprlib
+from collections.abc import Iterable
+from decimal import Decimal
+
+import numpy as np
+
+YES = ("yes", "y", "true", "on", "1")
+NO = ("no", "n", "false", "off", "0")
+
+
+def as_number(value: object) -> int | float | None:
+    """`value` as a finite number, an int where it is whole; None if it is no number."""
+    if isinstance(value, bool) or not isinstance(value, str | numbers.Real | Decimal):
+        return None
+    if isinstance(value, numbers.Integral):
+        return int(value)
+    try:
+        # Through text, a float32 0.1 stays 0.1.
+        number = float(str(value).replace("−", "-")) if isinstance(value, str | np.floating) else float(value)
+    except (ValueError, OverflowError):
+        return None
+    if not math.isfinite(number):
+        return None
+    return int(number) if number.is_integer() else number
+
+
+def as_truth(value: object) -> bool | None:
+    """`value` as True or False; None if it is neither."""
+    if isinstance(value, bool | np.bool_):
+        return bool(value)
+    number = as_number(value)
+    word = value.strip().lower() if isinstance(value, str) and number is None else quoted(number)
+    return True if word in YES else False if word in NO else None
+
+
+def spelling(name: str) -> str:
+    """What is left of a name without letter case and separators, so that `Mole-Speed` is `mole_speed`."""
+    return "".join(letter for letter in name.casefold() if letter not in " \t-_")
+
+
+def nearest(name: str, names: Iterable[str], cutoff: float = 0.6) -> str | None:
+    """The one of `names` that `name` is most likely a slip for."""
+    known = {spelling(each): each for each in names}
+    matches = difflib.get_close_matches(spelling(name[:100]), known, n=1, cutoff=cutoff)
+    return known[matches[0]] if matches else None
+
+
+def quoted(value: object) -> str:
+    """`value` as a message shows it: short, and on one line."""
+    if isinstance(value, np.generic):
+        value = value.item()
+    if isinstance(value, int) and abs(value) >= 10**20:
+        return f"{Decimal(value):.0e}"
+    return " ".join(reprlib.repr(value).splitlines())
+
+
+def listed(words: Iterable[str], last: str = "and") -> str:
+    """'a, b and c'."""
+    *most, final = list(words) or ["none"]
+    return f"{', '.join(most)} {last} {final}" if most else final

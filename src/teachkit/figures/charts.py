@@ -1,0 +1,92 @@
+"""Lines and bars from any table."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+
+from teachkit.figures import theme
+from teachkit.figures.frame import INK, column, error_bars, frame, in_words, rounded
+
+
+def lines(
+    table: pd.DataFrame,
+    x: str,
+    y: str | Sequence[str],
+    *,
+    by: str | None = None,
+    error: str | None = None,
+    exact: str | None = None,
+    levels: Mapping[str, float] | None = None,
+    title: str = "",
+    x_label: str = "",
+    y_label: str = "",
+    percent: bool = False,
+    log_x: bool = False,
+    log_y: bool = False,
+) -> Any:
+    """A line for each column in `y` and each value in the column `by`.
+
+    `error` names a column of standard errors, drawn two each way. `exact` names a column drawn as a line, through the
+    others drawn as points. `levels` are labelled horizontal lines.
+    """
+    names = [y] if isinstance(y, str) else list(y)
+    figure = frame(title, x_label or in_words(x), y_label or ", ".join(map(in_words, names)), percent)
+    if by is not None:
+        column(table, by)
+    groups = [(None, table)] if by is None else list(table.groupby(by, sort=False, observed=True))
+    for index, (key, rows, name) in enumerate((key, rows, name) for key, rows in groups for name in names):
+        color = theme.COLORS[index % len(theme.COLORS)]
+        group = "" if by is None else key if isinstance(key, str) else f"{in_words(by)} {key}"
+        label = ", ".join(filter(None, [group, in_words(name) if len(names) > 1 else ""]))
+        label = theme.plain(label or ("simulated" if exact else in_words(name)))
+        mode = "markers" if exact else "lines+markers" if len(rows) <= 30 else "lines"
+        figure.add_scatter(
+            x=column(rows, x), y=column(rows, name), name=label, mode=mode, error_y=error_bars(rows, error, color),
+            line={"color": color, "width": 2 if len(rows) <= 300 else 1.4},
+            marker={"size": 7, "symbol": ("circle", "square", "diamond", "triangle-up")[index % 4]},
+        )  # fmt: skip
+        if exact and name == names[0]:
+            figure.add_scatter(
+                x=column(rows, x), y=column(rows, exact), name=theme.plain(in_words(exact)), mode="lines",
+                line={"color": color if by else INK, "width": 1.3}, showlegend=index == 0,
+            )  # fmt: skip
+    figure.update_layout(xaxis_type="log" if log_x else None, yaxis_type="log" if log_y else None)
+    return _with_levels(figure, levels)
+
+
+def bars(
+    table: pd.DataFrame,
+    x: str,
+    y: str,
+    *,
+    error: str | None = None,
+    exact: str | None = None,
+    levels: Mapping[str, float] | None = None,
+    title: str = "",
+    x_label: str = "",
+    y_label: str = "",
+    percent: bool = False,
+) -> Any:
+    """A bar for each row. `error`, `exact` and `levels` are as for `lines`."""
+    figure = frame(title, x_label or in_words(x), y_label or in_words(y), percent)
+    places = column(table, x)
+    name = "simulated" if exact else theme.plain(in_words(y))
+    figure.add_bar(
+        x=places, y=column(table, y), name=name, marker_color=theme.SKY, error_y=error_bars(table, error, INK)
+    )
+    if exact:
+        marker = {"symbol": "diamond", "size": 8, "color": theme.RED}
+        figure.add_scatter(
+            x=places, y=column(table, exact), name=theme.plain(in_words(exact)), mode="markers", marker=marker
+        )
+    if any(isinstance(place, str) for place in places):
+        figure.update_xaxes(type="category")
+    return _with_levels(figure, levels)
+
+
+def _with_levels(figure: Any, levels: Mapping[str, float] | None) -> Any:
+    for index, (name, level) in enumerate((levels or {}).items()):
+        line = {"color": "#57606A", "width": 1.5, "dash": ("dash", "dot", "dashdot")[index % 3]}
+        figure.add_hline(y=rounded([level])[0], line=line, name=theme.plain(name), showlegend=True)
+    return figure.update_layout(showlegend=len(figure.data) > 1 or bool(levels))

@@ -1,0 +1,25 @@
+"""How people tell their own figure from the others in the world view."""
+
+from typing import NamedTuple
+
+# Okabe and Ito's colours, which colour-blind people can tell apart.
+COLORS = {
+    "blue": "#0072B2", "orange": "#E69F00", "green": "#009E73", "pink": "#CC79A7",
+    "red": "#D55E00", "yellow": "#F0E442", "sky-blue": "#56B4E9",
+}  # fmt: skip
+SHAPES = ("star", "square", "triangle", "diamond", "circle", "cross", "heart", "hexagon")
+
+
+class Identity(NamedTuple):
+    words: str
+    color: str
+    shape: str
+    number: str  # empty until the pairs of colour and shape run out
+
+
+def identity(seat: int) -> Identity:
+    """A figure that no other seat has. 7 and 8 share no factor, so 56 seats in a row use every pair once."""
+    color, shape = list(COLORS)[seat % len(COLORS)], SHAPES[seat % len(SHAPES)]
+    lap = seat // (len(COLORS) * len(SHAPES))
+    number = str(lap + 1) if lap else ""
+    return Identity(f"{color} {shape} {number}".strip(), COLORS[color], shape, number)

@@ -1,0 +1,16 @@
+"""The model that a ready-made panel was given."""
+
+from typing import TypeVar
+
+from teachkit.core.model import Model
+from teachkit.core.values import quoted
+
+M = TypeVar("M", bound=Model)
+
+
+def given_or_new(model: M | None, kind: type[M]) -> M:
+    if model is None:
+        return kind()
+    if not isinstance(model, kind):
+        raise TypeError(f"This panel shows a model made with {kind.__name__}(...), not {quoted(model)}.")
+    return model

@@ -1,0 +1,108 @@
+"""The parts of a panel that are words and numbers."""
+
+import numbers
+from collections.abc import Callable
+from dataclasses import KW_ONLY, dataclass
+from html import escape
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from teachkit.core.model import Model
+from teachkit.ui.sources import Source, checked, label_of, read
+
+Condition = Callable[[Any], object]
+
+
+@dataclass(frozen=True)
+class Monitor:
+    """One labelled value. `format` is a format spec such as ".1%". It shows only `when` that is true of the model."""
+
+    source: Source
+    label: str = ""
+    _: KW_ONLY
+    format: str = ""
+    when: Condition | None = None
+
+    def __post_init__(self) -> None:
+        checked(self.source)
+
+    def _html(self, model: Model) -> str:
+        if self.when and not self.when(model):
+            return ""
+        value = in_words(read(self.source, model), self.format)
+        label = self.label or label_of(self.source)
+        wide = " tk-wide" if len(label) > 18 or len(value) > 11 else ""
+        return f'<div class="tk-monitor{wide}"><span>{escape(label)}</span><b>{escape(value)}</b></div>'
+
+
+@dataclass(frozen=True)
+class Note:
+    """A sentence among the monitors, shown whenever `source` gives one."""
+
+    source: Source
+
+    def __post_init__(self) -> None:
+        checked(self.source)
+
+    def _html(self, model: Model) -> str:
+        words = read(self.source, model)
+        return f'<div class="tk-note tk-wide">{escape(str(words))}</div>' if words else ""
+
+
+@dataclass(frozen=True)
+class Table:
+    """The first `rows` rows of a DataFrame, beside the world."""
+
+    source: Source
+    title: str = ""
+    _: KW_ONLY
+    rows: int = 10
+
+    def __post_init__(self) -> None:
+        checked(self.source)
+
+    def _html(self, model: Model) -> str:
+        table = pd.DataFrame(read(self.source, model))
+        head = "".join(f"<th>{escape(str(name))}</th>" for name in table.columns)
+        rows = [
+            "".join(f"<td>{escape(in_words(cell))}</td>" for cell in row)
+            for row in table.head(self.rows).itertuples(index=False)
+        ]
+        if len(table) > self.rows or not rows:
+            rest = f"and {len(table) - self.rows:,} more" if rows else "none"
+            rows.append(f'<td class="tk-rest" colspan="{len(table.columns)}">{rest}</td>')
+        body = "".join(f"<tr>{row}</tr>" for row in rows)
+        title = escape(self.title or label_of(self.source))
+        return f'<div class="tk-table"><table><caption>{title}</caption><tr>{head}</tr>{body}</table></div>'
+
+
+@dataclass(frozen=True)
+class Button:
+    """A button under the world that calls `action(model)`, shown only `when` that is true of the model.
+
+    With `step`, a tick follows unless Go is down. With `stop`, the button releases Go.
+    """
+
+    label: str
+    action: Callable[[Any], object]
+    _: KW_ONLY
+    help: str = ""
+    when: Condition | None = None
+    step: bool = False
+    stop: bool = False
+
+
+def in_words(value: Any, spec: str = "") -> str:
+    if value is None or (pd.api.types.is_scalar(value) and pd.isna(value)):
+        return "–"
+    if spec:
+        return format(value, spec)
+    if isinstance(value, bool | np.bool_):
+        return "yes" if value else "no"
+    if isinstance(value, numbers.Integral):
+        return f"{int(value):,}"
+    if isinstance(value, numbers.Real):
+        return f"{float(value):,.0f}" if 1e4 <= abs(float(value)) < 1e12 else f"{float(value):.4g}"
+    return str(value)

@@ -1,0 +1,151 @@
+"""What a world is drawn from.
+
+Places are in the world's own coordinates, with y upwards; sizes are in pixels of a world at its full size. Any
+argument may be one value for all, or one for each. A colour is any CSS colour, or "ink", "faint" or "paper", which
+follow the light or dark theme.
+"""
+
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass, fields
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from teachkit.core.values import listed
+from teachkit.figures import theme
+from teachkit.ui.sources import binary
+
+Words = str | Sequence[str] | NDArray[Any]
+Box = tuple[float, float, float, float]  # left, right, bottom, top
+
+SHAPES = ("circle", "square", "triangle", "diamond", "star", "cross", "heart", "hexagon", "person", "mole")
+
+
+@dataclass(frozen=True, eq=False)
+class Layer:
+    _WORDS: ClassVar = ("color", "shape", "text", "align", "hover", "outline")
+
+    def _message(self) -> dict[str, Any]:
+        message: dict[str, Any] = {}
+        lengths = {}
+        for field in fields(self):
+            values = np.asarray(getattr(self, field.name), str if field.name in self._WORDS else float)
+            if values.ndim:
+                lengths[field.name] = values.size
+                message[field.name] = values.ravel().tolist() if field.name in self._WORDS else binary(values, "f4")
+            else:
+                message[field.name] = values.item() if field.name in self._WORDS or np.isfinite(values) else None
+        if len(set(lengths.values())) > 1:
+            sizes = listed(f"{size} for {name}" for name, size in lengths.items())
+            raise ValueError(f"{type(self).__name__} needs one value, or equally many, for each argument, not {sizes}.")
+        return {**message, "kind": type(self).__name__, "count": next(iter(lengths.values()), 1)}
+
+    def _extent(self) -> tuple[ArrayLike, ArrayLike]:
+        """The x and the y values that must be in view."""
+        return vars(self)["x"], vars(self)["y"]
+
+
+@dataclass(frozen=True, eq=False)
+class Turtles(Layer):
+    """Figures at (x, y). Once they are gone, they `linger` on the screen for that many seconds, fading."""
+
+    x: ArrayLike
+    y: ArrayLike
+    _: KW_ONLY
+    shape: Words = "circle"
+    color: Words = theme.BLUE
+    size: ArrayLike = 8
+    outline: Words = ""
+    linger: float = 0
+
+    def __post_init__(self) -> None:
+        for shape in set(np.ravel(self.shape).tolist()) - set(SHAPES):
+            raise ValueError(f"There is no shape {shape!r}: choose {listed(SHAPES, 'or')}.")
+
+
+@dataclass(frozen=True, eq=False)
+class Boxes(Layer):
+    """Rectangles centred on (x, y). `hover` is shown under the mouse."""
+
+    x: ArrayLike
+    y: ArrayLike
+    width: ArrayLike = 1
+    height: ArrayLike = 1
+    _: KW_ONLY
+    color: Words = theme.BLUE
+    outline: Words = ""
+    radius: ArrayLike = 0
+    hover: Words = ""
+
+    def _extent(self) -> tuple[ArrayLike, ArrayLike]:
+        x, y, width, height = np.broadcast_arrays(self.x, self.y, self.width, self.height)
+        return [x - width / 2, x + width / 2], [y - height / 2, y + height / 2]
+
+
+@dataclass(frozen=True, eq=False)
+class Lines(Layer):
+    """Straight lines from (x, y) to (to_x, to_y)."""
+
+    x: ArrayLike
+    y: ArrayLike
+    to_x: ArrayLike
+    to_y: ArrayLike
+    _: KW_ONLY
+    color: Words = "faint"
+    size: ArrayLike = 1
+    dashed: bool = False
+
+    def _extent(self) -> tuple[ArrayLike, ArrayLike]:
+        return np.append(self.x, self.to_x), np.append(self.y, self.to_y)
+
+
+@dataclass(frozen=True, eq=False)
+class Labels(Layer):
+    """Text at (x, y), aligned "left", "center" or "right", and squeezed into `width` if that is not 0."""
+
+    x: ArrayLike
+    y: ArrayLike
+    text: Words
+    _: KW_ONLY
+    color: Words = "ink"
+    size: ArrayLike = 13
+    align: Words = "center"
+    bold: bool = False
+    width: ArrayLike = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Patches(Layer):
+    """A grid, with `values[y, x]` centred on (x, y). `colors`, as "#rrggbb", are spread evenly over `range`."""
+
+    values: ArrayLike
+    _: KW_ONLY
+    colors: Sequence[str] = theme.HEAT
+    range: tuple[float, float] | None = None
+
+    def __post_init__(self) -> None:
+        if np.ndim(self.values) != 2:
+            raise ValueError(f"Patches needs a grid of rows and columns, not the shape {np.shape(self.values)}.")
+
+    def _message(self) -> dict[str, Any]:
+        pixels = blend(self.values, self.colors, self.range)[::-1]
+        return {"kind": "Patches", "rows": len(pixels), "columns": len(pixels[0]), "pixels": binary(pixels, "u1")}
+
+    def _extent(self) -> tuple[ArrayLike, ArrayLike]:
+        rows, columns = np.shape(self.values)
+        return [-0.5, columns - 0.5], [-0.5, rows - 0.5]
+
+
+def blend(values: ArrayLike, colors: Sequence[str], span: tuple[float, float] | None = None) -> NDArray[np.uint8]:
+    """Red, green, blue and opacity for each value, with `colors` spread over `span`. NaN is transparent."""
+    numbers = np.asarray(values, float)
+    known = np.isfinite(numbers)
+    low, high = span or (numbers.min(where=known, initial=np.inf), numbers.max(where=known, initial=-np.inf))
+    shares = np.where(known, (numbers - low) / (high - low), 0) if high > low else np.zeros(numbers.shape)
+    for color in colors:
+        if len(color) != 7 or color[0] != "#" or color[1:].strip("0123456789abcdefABCDEF"):
+            raise ValueError(f'A colour to blend is written as "#rrggbb", not {color!r}.')
+    stops = np.array([list(bytes.fromhex(color[1:])) for color in colors])
+    channels = [np.interp(shares, np.linspace(0, 1, len(stops)), channel) for channel in stops.T]
+    return np.stack([*channels, 255 * known], axis=-1).round().astype(np.uint8)

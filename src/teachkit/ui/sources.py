@@ -1,0 +1,44 @@
+"""Where a part gets its value: from a name, or from a function of the model."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from teachkit.core.model import Model, record_of
+from teachkit.core.values import listed, nearest, quoted
+
+Source = str | Callable[[Any], Any]
+
+
+def checked(source: Source) -> Source:
+    if not isinstance(source, str) and not callable(source):
+        raise TypeError(f"A part shows a reported name or a function of the model, not {quoted(source)}.")
+    return source
+
+
+def read(source: Source, model: Model) -> Any:
+    """The value of `source` now. A name is one that the model reports, or else one of its attributes."""
+    if callable(source):
+        return source(model)
+    record = record_of(model)
+    if source in record.latest:
+        return record.latest[source]
+    if hasattr(model, source):
+        return getattr(model, source)
+    if not model.ticks and not record.reported:  # this model reports nothing before its first tick
+        return None
+    meant = nearest(source, [*record.reported, *(name for name in vars(model) if not name.startswith("_"))])
+    advice = f"did you mean {meant!r}?" if meant else f"it reports {listed(record.reported)}."
+    raise ValueError(f"{type(model).__name__} has no value {source!r} to show; {advice}")
+
+
+def label_of(source: Source) -> str:
+    name = source if isinstance(source, str) else getattr(source, "__name__", "value")
+    return "value" if name == "<lambda>" else name.replace("_", " ")
+
+
+def binary(values: ArrayLike, dtype: str = "f8") -> dict[str, memoryview]:
+    """Numbers as the browser is sent them: one buffer, under the name of its type."""
+    return {dtype: memoryview(np.asarray(values, f"<{dtype}").tobytes())}

@@ -1,0 +1,87 @@
+"""The picture of a model."""
+
+from collections.abc import Mapping
+from dataclasses import KW_ONLY, dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from teachkit.core.model import Model
+from teachkit.core.values import quoted
+from teachkit.ui.shapes import Layer, Patches, Turtles
+from teachkit.ui.sources import Source, checked, read
+
+Span = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class World:
+    """Draws what `source` gives: layers (`Turtles`, `Patches`, `Boxes`, `Lines`, `Labels`), the first lowest.
+
+    Plain data will do too: a grid becomes patches, a table with `x` and `y` becomes turtles, and a row of numbers
+    becomes a turtle at each. Without `x` and `y` ranges the view grows to hold all it has shown. `size` is its width
+    and height in pixels where there is room; `description` is for screen readers.
+    """
+
+    source: Source
+    _: KW_ONLY
+    x: Span | None = None
+    y: Span | None = None
+    size: tuple[int, int] = (480, 340)
+    description: str = "The model's world"
+
+    def __post_init__(self) -> None:
+        checked(self.source)
+
+
+class Camera:
+    """Films one run of a model."""
+
+    def __init__(self, world: World) -> None:
+        self.world = world
+        self.seen = np.array([[np.inf, -np.inf], [np.inf, -np.inf]])  # (axis, end)
+
+    def picture(self, model: Model) -> dict[str, Any]:
+        layers = as_layers(read(self.world.source, model))
+        return {
+            "layers": [layer._message() for layer in layers],
+            "x": self.world.x or self._fitted(0, layers),
+            "y": self.world.y or self._fitted(1, layers),
+            "size": self.world.size,
+            "description": self.world.description,
+            "tick": model.ticks,
+        }
+
+    def _fitted(self, axis: int, layers: list[Layer]) -> Span:
+        low, high = self.seen[axis]
+        for layer in layers:
+            values = np.asarray(layer._extent()[axis], float)
+            known = np.isfinite(values)
+            low, high = values.min(where=known, initial=low), values.max(where=known, initial=high)
+        self.seen[axis] = low, high
+        if low > high:
+            return (0, 1)
+        margin = 0 if any(isinstance(layer, Patches) for layer in layers) else 0.04 * (high - low) or 1
+        return float(low - margin), float(high + margin)
+
+
+def as_layers(drawing: Any) -> list[Layer]:
+    if drawing is None:
+        return []
+    if isinstance(drawing, Layer):
+        return [drawing]
+    if isinstance(drawing, pd.DataFrame | Mapping):
+        if "x" not in drawing or "y" not in drawing:
+            raise ValueError(f"A table for a World needs the columns x and y, not {quoted(list(drawing))}.")
+        columns: Any = {name: drawing[name] for name in ("x", "y", "shape", "color", "size") if name in drawing}
+        return [Turtles(**columns)]
+    if not isinstance(drawing, np.ndarray) and np.iterable(drawing):
+        drawing = list(drawing)
+        if all(isinstance(layer, Layer | None) for layer in drawing):
+            return [layer for layer in drawing if layer is not None]
+    try:
+        numbers = np.atleast_1d(np.asarray(drawing, float))
+    except (TypeError, ValueError):
+        raise TypeError(f"A World draws layers such as Turtles, or numbers, not {quoted(drawing)}.") from None
+    return [Turtles(numbers, np.arange(len(numbers)))] if numbers.ndim == 1 else [Patches(numbers)]

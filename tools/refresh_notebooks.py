@@ -1,0 +1,34 @@
+"""Run notebooks (all, or those named) and save them as they are committed: with outputs, without widget state."""
+
+import sys
+import time
+from pathlib import Path
+
+import nbformat
+from nbclient import NotebookClient
+
+NOTEBOOKS = Path(__file__).parent.parent / "notebooks"
+METADATA = {
+    "kernelspec": {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"},
+    "language_info": {"name": "python"},
+}
+
+
+def refresh(path: Path) -> None:
+    notebook = nbformat.read(path, 4)
+    client = NotebookClient(notebook, record_timing=False, store_widget_state=False, coalesce_streams=True)
+    client.execute(cwd=str(path.parent))
+    notebook.metadata = METADATA
+    for cell in notebook.cells:
+        for output in cell.get("outputs", []):
+            # Without its kernel a widget is a "model not found" error. Its text form says to run the cell.
+            output.get("data", {}).pop("application/vnd.jupyter.widget-view+json", None)
+    nbformat.write(notebook, path)
+
+
+if __name__ == "__main__":
+    everything = [path for path in sorted(NOTEBOOKS.rglob("*.ipynb")) if ".ipynb_checkpoints" not in path.parts]
+    for path in [Path(name) for name in sys.argv[1:]] or everything:
+        began = time.monotonic()
+        refresh(path)
+        print(f"{path.name}: {time.monotonic() - began:.1f} s, {path.stat().st_size // 1000} kB")

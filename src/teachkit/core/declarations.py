@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from teachkit.core.parameters import Parameter, ParameterError, Slider
-from teachkit.core.values import listed, nearest, quoted, spelling
+from teachkit.core.values import listed, nearest, quoted
 
 
 class Declarations(dict[str, Parameter]):
@@ -50,11 +50,10 @@ class Declarations(dict[str, Parameter]):
     def meant(self, name: str, cutoff: float = 0.6) -> str | None:
         """The parameter that `name` is a slip or another spelling for."""
         match = nearest(name, [*self.aliases, *self, "seed"], cutoff)
-        if match is None and cutoff <= 0.6:  # `memory` for `android_memory`
-            match = next((known for known in self if len(name) > 2 and spelling(name) in spelling(known)), None)
         return None if match is None else self.aliases.get(match, match)
 
     def unknown(self, name: str) -> ParameterError:
-        meant = self.meant(name)
-        advice = f"did you mean {meant!r}?" if meant else f"it takes {listed([*self, 'seed'])}."
+        longer = [known for known in self if name in known.split("_")]  # `memory` for `android_memory`
+        meant = [repr(known) for known in longer or [self.meant(name)] if known]
+        advice = f"did you mean {listed(meant, 'or')}?" if meant else f"it takes {listed([*self, 'seed'])}."
         return ParameterError(f"{self.owner} has no parameter {quoted(name)}; {advice}")

@@ -28,6 +28,7 @@ class Record:
         self.latest: Mapping[str, Any] = {}
         self._blocks: list[list[NDArray[Any]]] = []
         self._rows: list[tuple[Any, ...]] = []
+        self._kinds: set[type] = set()  # of values that have passed, so that most ticks need no closer look
 
     def __len__(self) -> int:
         return BLOCK * len(self._blocks) + len(self._rows)
@@ -46,9 +47,11 @@ class Record:
                     f"report() must give one value for {name!r}, not {len(value)}: report a summary such as the mean."
                 )
         self.reported, self.latest = tuple(report), report
+        self._kinds |= set(map(type, report.values())) - {np.ndarray}
 
     def add(self, report: Mapping[str, Any], live: tuple[Any, ...]) -> None:
-        if type(report) is not dict or tuple(report) != self.reported or not self._rows:
+        usual = type(report) is dict and tuple(report) == self.reported
+        if not usual or not self._kinds.issuperset(map(type, report.values())):
             report = self._in_order(report)
         self.latest = report
         self._rows.append((*report.values(), *live))
@@ -82,7 +85,7 @@ class Record:
                 )
             report = {name: report[name] for name in names}
         self.begin(report)
-        return dict(report)
+        return {name: value[()] if isinstance(value, np.ndarray) else value for name, value in report.items()}
 
 
 def _packed(values: Sequence[Any]) -> NDArray[Any]:

@@ -37,7 +37,7 @@ def lines(
     groups = [(None, table)] if by is None else list(table.groupby(by, sort=False, observed=True))
     for index, (key, rows, name) in enumerate((key, rows, name) for key, rows in groups for name in names):
         color = theme.COLORS[index % len(theme.COLORS)]
-        group = "" if by is None else key if isinstance(key, str) else f"{in_words(by)} {key}"
+        group = "" if by is None else key if isinstance(key, str) else f"{in_words(by)} {key!s}"
         label = ", ".join(filter(None, [group, in_words(name) if len(names) > 1 else ""]))
         label = theme.plain(label or ("simulated" if exact else in_words(name)))
         mode = "markers" if exact else "lines+markers" if len(rows) <= 30 else "lines"

@@ -1,0 +1,34 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+
+.PHONY: setup lab test notebooks bench pins
+
+setup: .venv/installed  ## create .venv and install
+
+lab: setup  ## open the lessons in JupyterLab; LAB_OPTIONS go to jupyter lab
+	$(BIN)/jupyter lab --notebook-dir=notebooks notebooks/start_here.ipynb $(LAB_OPTIONS)
+
+test: setup  ## run every check
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
+
+notebooks: setup  ## run the notebooks again and save their outputs
+	$(BIN)/python tools/refresh_notebooks.py
+
+bench: setup  ## measure speed and memory; ONLY="models panel" picks some
+	$(PIP) --editable '.[bench]'
+	PYTHONPATH=tests $(BIN)/python -m benchmarks $(ONLY)
+
+pins:  ## move constraints.txt to the newest versions; needs uv
+	uv pip compile --quiet --upgrade --universal --python-version 3.11 --all-extras --no-annotate \
+		--custom-compile-command "make pins" --output-file constraints.txt pyproject.toml
+
+.venv/installed: pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("teachkit needs Python 3.11 or later: name one, as in make lab PYTHON=python3.12")'
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(PIP) --editable '.[test]'
+	touch $@

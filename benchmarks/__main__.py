@@ -1,0 +1,13 @@
+import importlib
+import os
+import platform
+import sys
+
+PARTS = ["models", "panel"]
+
+if unknown := set(sys.argv[1:]) - set(PARTS):
+    sys.exit(f"There is no benchmark {unknown.pop()!r}: choose from {', '.join(PARTS)}.")
+print(f"Python {platform.python_version()}, {platform.machine()}, {os.cpu_count()} cores\n")
+for part in sys.argv[1:] or PARTS:
+    print(f"== {part}")
+    importlib.import_module(f"benchmarks.{part}").main()

@@ -1,0 +1,21 @@
+"""nbval passes a notebook without outputs, having compared nothing. This makes that a failure."""
+
+import nbformat
+import pytest
+
+
+class WasRun(pytest.Item):
+    def runtest(self):
+        cells = [cell for cell in nbformat.read(self.path, 4).cells if cell.cell_type == "code"]
+        counts = [cell.execution_count for cell in cells]
+        if counts != list(range(1, len(cells) + 1)) or not any(cell.outputs for cell in cells):
+            pytest.fail(f"{self.path.name} was not saved after a run from top to bottom: use 'make notebooks'.", False)
+
+
+class SavedNotebook(pytest.File):
+    def collect(self):
+        yield WasRun.from_parent(self, name="has_its_outputs")
+
+
+def pytest_collect_file(file_path, parent):
+    return SavedNotebook.from_parent(parent, path=file_path) if file_path.suffix == ".ipynb" else None

@@ -1,0 +1,108 @@
+"""What a panel does under a person's hands, in real JupyterLab."""
+
+import pandas as pd
+from lab import wait_for
+from playwright.sync_api import expect
+
+from teachkit.models import MinorityGame
+
+IMPORTS = "import asyncio\nfrom teachkit import panels\nfrom teachkit.models import *\nfrom teachkit.ui import Panel\n"
+GAME = "panel = panels.minority_game(MinorityGame(seed=1))\nmade.append(panel)\npanel"
+LOOPS = "sum('Pacer' in repr(task) for task in asyncio.all_tasks())"
+
+
+def test_mole_speed_acts_while_running(run_cells):
+    notebook = run_cells(IMPORTS, "panel = panels.whack_a_mole(WhackAMole(seed=1))\npanel")
+    panel = notebook.panel().wait_until_painted()
+    panel.button("Go").click()
+    wait_for(lambda: panel.ticks >= 2)
+    panel.drag("mole_speed", 1.05, release=False)
+    wait_for(lambda: notebook.ask("panel.model.data.mole_speed.iloc[-1]") == 10)
+    notebook.page.mouse.up()
+    assert notebook.ask("panel.model.data.mole_speed.iloc[0]") == 3
+    wait_for(lambda: "#F01E1E" in panel.colors_in_world(), 60)  # a hit mole is red
+    expect(panel.root.locator(".tk-table", has_text="Just now")).to_contain_text("cancelled")
+    panel.slider("speed").press("End")
+    expect(panel.counter).to_have_text("ticks: 120")
+    wait_for(lambda: not panel.going)
+
+
+def test_controls_by_mouse_and_keyboard(run_cells, tmp_path):
+    notebook = run_cells(IMPORTS + "made = []", GAME, "panel.model.reset(participants=1001)\npanel.model.run(3);")
+    panel = notebook.panel().wait_until_painted()
+    expect(panel.counter).to_have_text("ticks: 3")  # the panel follows what a later cell does
+    expect(panel.slider("participants")).to_have_attribute("aria-valuemax", "1001.0")
+
+    panel.button("Go").click()
+    panel.drag("android_memory", 1.05, release=False)
+    wait_for(lambda: panel.ticks > 20)
+    assert notebook.ask("panel.model.android_memory") == 3
+    notebook.page.mouse.up()
+    wait_for(lambda: notebook.ask("panel.model.android_memory == 12 and panel.model.ticks > 0"))
+    assert panel.going
+
+    panel.type("participants", "228")
+    expect(panel.root.get_by_role("alert")).to_contain_text("participants must be odd")
+    expect(panel.root.get_by_role("textbox", name="participants")).to_have_value("1001")
+    assert not panel.going
+    panel.slider("android_memory").press("ArrowLeft")
+    expect(panel.root.get_by_role("textbox", name="android_memory")).to_have_value("11")
+    expect(panel.root.get_by_role("alert")).to_have_count(0)
+
+    panel.button("Step").press("Space")
+    expect(panel.counter).to_have_text("ticks: 1")
+    panel.button("Step").press("Enter")
+    expect(panel.counter).to_have_text("ticks: 2")
+    with notebook.page.expect_download() as download:
+        panel.button("CSV").click()
+    download.value.save_as(tmp_path / "run.csv")
+    expected = MinorityGame(participants=1001, android_memory=11, seed=1).run(2)
+    pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "run.csv"), expected)
+
+    panel.button("Pin").click()
+    panel.type("strategies", "2")
+    expect(panel.root.locator(".tk-legend").first).to_contain_text("strategies = 5")
+    panel.button("Play yourself").click()
+    panel.button("1").click()
+    expect(panel.monitor("Last choice")).to_contain_text("1, ")
+
+
+def test_a_reload_restores_the_panel_and_running_the_cell_again_leaves_no_loop(run_cells):
+    notebook = run_cells(IMPORTS + "made = []", GAME)
+    panel = notebook.panel().wait_until_painted()
+    panel.button("Go").click()
+    wait_for(lambda: panel.ticks > 10)
+    notebook.command("docmanager:save")
+    notebook.page.wait_for_timeout(1000)  # JupyterLab saves its layout a moment later
+    notebook.page.reload()
+    notebook.wait_until_ready()
+    restored = panel.wait_until_painted().ticks
+    wait_for(lambda: panel.ticks > restored + 20)
+    assert panel.going
+    expect(panel.root.locator(".tk-chart .trace path").first).to_be_attached()
+
+    notebook.run_cell(1)
+    expect(panel.counter).to_have_text("ticks: 0")
+    wait_for(lambda: notebook.ask(LOOPS) == 0)
+    old = notebook.ask("made[0].model.ticks")
+    panel.wait_until_painted().button("Go").click()
+    wait_for(lambda: panel.ticks > 20)
+    assert notebook.ask("[made[0].model.ticks, made[0].buttons['Go'].value]") == [old, False]
+    assert notebook.ask(LOOPS) <= 1
+
+
+def test_an_exception_is_shown_and_releases_go(run_cells):
+    brittle = """class Brittle(MinorityGame):
+    def go(self):
+        if self.ticks == 5:
+            raise ValueError("<b>five</b> is unlucky")
+        super().go()
+Panel(Brittle())"""
+    panel = run_cells(IMPORTS, brittle).panel().wait_until_painted()
+    panel.button("Go").click()
+    expect(panel.root.get_by_role("alert")).to_contain_text(
+        "after 5 ticks, in go(). ValueError: <b>five</b> is unlucky"
+    )
+    assert not panel.going
+    panel.button("Setup").click()
+    expect(panel.root.get_by_role("alert")).to_have_count(0)

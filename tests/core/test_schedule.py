@@ -1,0 +1,199 @@
+import math
+
+import pytest
+import simpy
+from hypothesis import given
+from hypothesis import strategies as st
+
+from teachkit import Schedule
+
+
+@pytest.fixture
+def schedule():
+    return Schedule()
+
+
+@pytest.fixture
+def ran():
+    return []
+
+
+def test_events_run_in_time_order(schedule, ran):
+    for name, time in [("c", 3), ("a", 1.5), ("b", 2)]:
+        schedule.at(time, ran.append, name)
+    assert schedule.pending().values.tolist() == [
+        [t, "append", (n,), False] for t, n in [(1.5, "a"), (2, "b"), (3, "c")]
+    ]
+    schedule.run()
+    assert (ran, schedule.now, len(schedule)) == (["a", "b", "c"], 3, 0)
+
+
+def test_in_a_tie_first_scheduled_is_first_run(schedule, ran):
+    schedule.at(2, lambda: (ran.append("a"), schedule.at(schedule.now, ran.append, "c")))
+    schedule.at(2, ran.append, "b")
+    schedule.run()
+    assert ran == ["a", "b", "c"]
+
+
+def test_run_until_includes_its_time_and_moves_the_clock(schedule, ran):
+    schedule.at(5, ran.append, "a")
+    schedule.at(5.001, ran.append, "b")
+    schedule.run_until(5)
+    assert (ran, schedule.now, len(schedule)) == (["a"], 5, 1)
+    empty = Schedule()
+    empty.run_until(7)
+    assert empty.now == 7
+
+
+@pytest.mark.parametrize("time", [6, math.nan, math.inf, "8", None])
+def test_the_clock_never_goes_back(schedule, time):
+    schedule.run_until(7)
+    for call in (lambda: schedule.at(time, print), lambda: schedule.run_until(time)):
+        with pytest.raises(ValueError, match=rf"{time}.*\(7\)"):
+            call()
+    schedule.at(7, print)
+    assert (schedule.now, len(schedule)) == (7, 1)
+
+
+@pytest.mark.parametrize(
+    ("interval", "start", "until", "times"),
+    [
+        (1, 2.5, 5, [2.5, 3.5, 4.5]),
+        (0.1, 0, 0.3, [0, 0.1, 0.2, 0.3]),
+        (2, None, 5, [2, 4]),
+        (1 / 3, None, 1, [1 / 3, 2 / 3, 1]),
+    ],
+)
+def test_every(schedule, ran, interval, start, until, times):
+    schedule.every(interval, lambda: ran.append(schedule.now), start=start)
+    schedule.run_until(until)
+    assert ran == times
+
+
+def test_every_does_not_drift(schedule, ran):
+    schedule.every(0.1, lambda: ran.append(schedule.now))
+    schedule.run_until(1000)
+    assert ran == [tenths / 10 for tenths in range(1, 10_001)]
+
+
+@pytest.mark.parametrize("interval", [0, -1, math.nan, "1"])
+def test_an_interval_must_be_positive(schedule, interval):
+    with pytest.raises(ValueError, match="interval"):
+        schedule.every(interval, print)
+
+
+def test_an_event_may_clear_the_schedule(schedule, ran):
+    schedule.at(1, lambda: (ran.append("a"), schedule.clear()))
+    schedule.at(2, ran.append, "b")
+    schedule.run()
+    assert ran == ["a"]
+
+
+@pytest.mark.parametrize("how", ["clear", "cancel"])
+def test_a_repeating_event_may_stop_itself(schedule, ran, how):
+    event = schedule.every(
+        1, lambda: (ran.append(schedule.now), schedule.clear() if how == "clear" else event.cancel())
+    )
+    schedule.run_until(5)
+    schedule.run()
+    assert (ran, len(schedule)) == ([1], 0)
+
+
+def test_the_running_event_is_not_waiting(schedule, ran):
+    schedule.at(1, lambda: ran.append(len(schedule)))
+    schedule.run()
+    assert ran == [0]
+
+
+def test_an_event_that_raises_is_gone_and_the_run_can_go_on(schedule, ran):
+    schedule.every(1, lambda: 1 / 0)
+    schedule.at(2, ran.append, "b")
+    with pytest.raises(ZeroDivisionError):
+        schedule.run_until(5)
+    assert (schedule.now, len(schedule)) == (1, 1)
+    schedule.run()
+    assert ran == ["b"]
+    assert schedule.recent().outcome.tolist() == ["failed", "ran"]
+
+
+def test_run_refuses_a_repeating_event_until_it_is_cancelled(schedule):
+    event = schedule.every(1, print)
+    with pytest.raises(RuntimeError, match="run_until"):
+        schedule.run()
+    event.cancel()
+    schedule.run()
+    assert schedule.now == 0
+
+
+def test_an_endless_instant_is_an_error(schedule):
+    def again():
+        schedule.after(0, again)
+
+    again()
+    with pytest.raises(RuntimeError, match="stuck at 0"):
+        schedule.run_until(1)
+
+
+def test_cancel_counts_once_and_is_harmless_afterwards(schedule, ran):
+    a, b, _ = (schedule.at(time, ran.append, time) for time in (1, 2, 3))
+    a.cancel()
+    a.cancel()
+    assert len(schedule) == 2
+    schedule.step()
+    b.cancel()
+    assert (ran, schedule.now, len(schedule)) == ([2], 2, 1)
+    assert schedule.recent()[["time", "outcome"]].values.tolist() == [[1, "cancelled"], [2, "ran"]]
+
+
+def test_cancelled_events_do_not_pile_up(schedule):
+    schedule.at(1, print)
+    for _ in range(1000):
+        schedule.at(2, print).cancel()
+    assert len(schedule._heap) <= 3
+
+
+def test_common_slips_are_explained(schedule):
+    with pytest.raises(TypeError, match="without calling it"):
+        schedule.at(1, None)
+    schedule.at(1, schedule.run_until, 5)
+    with pytest.raises(RuntimeError, match="cannot run the schedule"):
+        schedule.run()
+
+
+# A program is a list of events; each has a delay, an earlier event to cancel, and a program of its own.
+programs = st.recursive(
+    st.just([]),
+    lambda inner: st.lists(
+        st.tuples(st.sampled_from([0, 0, 0.5, 1, 2.25]), st.none() | st.integers(0, 99), inner), max_size=5
+    ),
+    max_leaves=40,
+)
+
+
+@given(programs)
+def test_random_programs_run_in_the_same_order_as_in_simpy(program):
+    def trace(after, now, run):
+        log, cancels = [], []
+
+        def start(events):
+            for delay, victim, inner in events:
+                cancels.append(after(delay, lambda n=len(cancels), v=victim, i=inner: happen(n, v, i)))  # noqa: B008
+
+        def happen(number, victim, inner):
+            log.append((now(), number))
+            if victim is not None:
+                cancels[victim % len(cancels)]()
+            start(inner)
+
+        start(program)
+        run()
+        return log
+
+    def simpy_after(delay, action):
+        callbacks, cancelled = theirs.timeout(delay).callbacks, []
+        callbacks.append(lambda _: cancelled or action())
+        return lambda: cancelled.append(True)
+
+    ours, theirs = Schedule(), simpy.Environment()
+    expected = trace(simpy_after, lambda: theirs.now, theirs.run)
+    assert trace(lambda delay, action: ours.after(delay, action).cancel, lambda: ours.now, ours.run) == expected

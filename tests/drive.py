@@ -1,0 +1,45 @@
+"""Run in a lesson's kernel after its last cell: every control of every panel goes to both ends."""
+
+import asyncio
+
+import ipywidgets as widgets
+
+from teachkit.ui.panel import open_panels
+
+
+def ends(widget):
+    if hasattr(widget, "min"):
+        return widget.min, widget.max
+    if isinstance(widget, widgets.Checkbox):
+        return False, True
+    if getattr(widget, "options", ()):
+        return [option[1] if isinstance(option, tuple) else option for option in widget.options]
+    return ["0", "4294967295"] if widget.description == "seed" else ["", "<b>=1+1"]
+
+
+def drive(panel):
+    def step():
+        assert panel.message == ""
+        panel.buttons["Step"].click()
+        assert panel.message == ""
+
+    for name, widget in {**panel.controls, "": panel.speed}.items():
+        start = widget.value
+        for value in [*ends(widget), start]:
+            widget.value = value
+            assert not name or str(getattr(panel.model, name)) == str(widget.value), (name, value, panel.message)
+            step()
+    for button in panel.buttons.values():
+        if isinstance(button, widgets.ToggleButton):
+            button.value = True
+            assert not [task for task in asyncio.all_tasks() if "Pacer" in repr(task)]
+            button.value = False
+        else:
+            button.click()
+        step()
+
+
+def drive_all():
+    for panel in list(open_panels):
+        drive(panel)
+    return f"{len(open_panels)} panels driven"

@@ -1,0 +1,25 @@
+import pandas as pd
+import pytest
+
+from teachkit import figures
+from teachkit.models import Monopoly
+
+
+@pytest.mark.parametrize(("rounds", "top"), [(100, 0.06), (1, 0.18)])
+def test_the_axis_of_visits_reaches_six_percent_or_more(rounds, top):
+    figure = figures.visits(Monopoly(rounds=rounds).exact())
+    assert figure.layout.yaxis.range == (0, top)
+    assert figure.data[0].x == tuple(range(1, 41))
+
+
+def test_figures_hold_rounded_numbers_two_standard_errors_and_plain_text():
+    table = pd.DataFrame({"x": [1, 2], "y": [1 / 3, None], "se": 0.1, "who": "<b>$1$"})
+    figure = figures.lines(table, "x", "y", by="who", error="se", title="<i>")
+    (line,) = figure.data
+    assert (line.y, line.error_y.array) == ((0.333333, None), (0.2, 0.2))
+    assert (line.name, figure.layout.title.text) == ("&lt;b&gt;&#36;1&#36;", "&lt;i&gt;")
+
+
+def test_a_misspelt_column_suggests_the_nearest():
+    with pytest.raises(ValueError, match="did you mean 'share'"):
+        figures.bars(Monopoly().exact(), "field", "shares")

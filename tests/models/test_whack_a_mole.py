@@ -1,0 +1,57 @@
+import math
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from shared import Z, assert_agrees, reference, standard_error
+
+from teachkit.models import WhackAMole
+from teachkit.models.whack_a_mole import expected_counts
+
+ROWS = list(reference("whack_a_mole").itertuples(index=False))
+
+
+@pytest.mark.parametrize("row", ROWS, ids=lambda row: f"{row.shortest_visit}-{row.mole_speed}")
+def test_games_match_the_exact_counts_and_netlogo(row):
+    assert [round(each, 4) for each in expected_counts(row.mole_speed, row.shortest_visit)] == [row.moles, row.whacked]
+    games = [WhackAMole(mole_speed=row.mole_speed, shortest_visit=row.shortest_visit, seed=n) for n in range(1500)]
+    for game in games:
+        while not game.done():
+            game.step()
+    moles, whacked = np.transpose([(game.moles, game.whacked) for game in games])
+    assert_agrees(moles, row.moles)
+    assert_agrees(whacked, row.whacked)
+    if not math.isnan(row.netlogo_ratio):
+        ratio = whacked.sum() / moles.sum()
+        error = standard_error(whacked - ratio * moles) / moles.mean()
+        assert abs(ratio - row.netlogo_ratio) <= Z * math.hypot(error, row.netlogo_se)
+
+
+def test_the_longest_visit_is_right_at_every_step_of_the_slider():
+    for tenths in range(10, 101):
+        assert WhackAMole(mole_speed=tenths / 10).visits[-1] == math.ceil(Fraction(300, tenths))
+
+
+def test_the_fraction_is_missing_before_the_first_mole():
+    firsts = [WhackAMole(seed=seed).run(1).iloc[0] for seed in range(20)]
+    assert {(row.moles == 0, math.isnan(row.fraction_whacked)) for row in firsts} == {(True, True), (False, False)}
+
+
+def test_one_event_waits_unless_the_schedule_is_not_cleared():
+    assert WhackAMole(seed=1).run().events_waiting.tolist() == [1] * 120
+    slipped = WhackAMole(seed=1, clear_on_whack=False).run()
+    assert slipped.whacked.iloc[-1] > 0
+    assert (slipped.events_waiting == slipped.whacked + 1).all()
+
+
+def test_a_swing_lands_on_the_mole_or_beside_it():
+    game, distances = WhackAMole(seed=1, mole_speed=1), set()
+    while not game.done():
+        game.step()
+        if game.hit:
+            assert game.mole is None
+        elif game.mole:
+            distances.add(math.dist(game.mole, game.struck))
+        else:
+            assert game.struck is None
+    assert distances == {1}

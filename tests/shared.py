@@ -1,0 +1,41 @@
+"""What many tests need."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from teachkit import Model, slider
+
+ROOT = Path(__file__).parent.parent
+LESSONS = sorted(path for path in (ROOT / "notebooks").rglob("*.ipynb") if ".ipynb_checkpoints" not in path.parts)
+
+# A right model strays four standard errors once in 16,000 comparisons, which allows for the hundreds made here.
+Z = 4
+
+
+def reference(name):
+    return pd.read_csv(ROOT / "tests" / "reference" / f"{name}.csv", comment="#")
+
+
+def standard_error(values):
+    return np.std(values, ddof=1) / len(values) ** 0.5
+
+
+def assert_agrees(samples, expected, its_error=0):
+    error = np.hypot(standard_error(samples), its_error)
+    assert abs(np.mean(samples) - expected) <= Z * error, f"{np.mean(samples)} against {expected} ± {error}"
+
+
+class Walk(Model):
+    walkers: int = slider(100, 1, 500, limits=(1, 5000))
+    bias: float = slider(0.5, 0, 1, step=0.01, live=True)
+
+    def setup(self):
+        self.x = np.zeros(self.walkers)
+
+    def go(self):
+        self.x += np.where(self.rng.random(self.walkers) < self.bias, 1, -1)
+
+    def report(self):
+        return {"mean": self.x.mean(), "spread": self.x.std()}

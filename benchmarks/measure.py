@@ -1,20 +1,19 @@
 """Timing, weighing and reporting."""
 
-import statistics
 import subprocess
 import sys
 import time
 
 
 def race(*runs, repeats=5):
-    """The median seconds of each of `runs`, taken in turns so that a busy moment slows them all."""
+    """The least seconds that each of `runs` takes. They take turns, so that a busy machine slows them alike."""
     times = [[] for _ in runs]
     for _ in range(repeats):
         for run, taken in zip(runs, times, strict=True):
             began = time.perf_counter()
             run()
             taken.append(time.perf_counter() - began)
-    return [statistics.median(taken) for taken in times]
+    return [min(taken) for taken in times]
 
 
 def peak_megabytes(code):

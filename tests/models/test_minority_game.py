@@ -1,4 +1,5 @@
 import itertools
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -57,7 +58,7 @@ def test_each_round_hands_out_a_point_to_each_member_of_the_minority(settings, s
 @given(settings, seeds)
 def test_each_android_follows_one_of_its_best_strategies(settings, seed):
     game = MinorityGame(**settings, player_memory=settings["android_memory"], seed=seed)
-    tables = game._games.tables[0]
+    tables = game._games.tables[:, 0].swapaxes(0, 1)
     points = np.zeros(tables.shape[1:], int)
     for _ in range(15):
         advice = tables[int("".join(map(str, game.history)), 2)]
@@ -68,8 +69,8 @@ def test_each_android_follows_one_of_its_best_strategies(settings, seed):
 
 
 def test_ties_are_drawn_afresh_and_fairly_among_strategies():
-    games = Games([np.random.default_rng(0)], 1001, 1, 3)
-    games.tables[:] = np.array([True, False, False])[:, None]
+    games = Games([np.random.default_rng(0)], 1001, partial(deal, memory=1, strategies=3))
+    games.tables[:] = np.array([True, False, False])[:, None, None, None]
     rounds = []
     for _ in range(50):
         games.virtual_points[:] = 0
@@ -80,10 +81,8 @@ def test_ties_are_drawn_afresh_and_fairly_among_strategies():
 
 @given(settings, st.lists(seeds, min_size=2, max_size=4))
 def test_a_game_plays_the_same_alone_as_in_a_batch(settings, seeds):
-    batch = Games(
-        [np.random.default_rng(seed) for seed in seeds],
-        *(settings[name] for name in ("participants", "android_memory", "strategies")),
-    )
+    dealer = partial(deal, memory=settings["android_memory"], strategies=settings["strategies"])
+    batch = Games([np.random.default_rng(seed) for seed in seeds], settings["participants"], dealer)
     zeros = np.transpose([(~batch.play()).sum(axis=1) for _ in range(300)])
     assert MinorityGame(**settings, seed=seeds[-1]).run(300).picked_zero.tolist() == zeros[-1].tolist()
 
@@ -91,7 +90,7 @@ def test_a_game_plays_the_same_alone_as_in_a_batch(settings, seeds):
 @pytest.mark.parametrize(("memory", "asked", "held"), [(1, 15, 4), (2, 15, 15), (2, 20, 16), (3, 15, 15), (8, 2, 2)])
 def test_an_android_holds_different_strategies(memory, asked, held):
     tables = deal(np.random.default_rng(0), 101, memory, asked)
-    assert {len(np.unique(android, axis=0)) for android in tables.T} == {held}
+    assert {len(np.unique(android, axis=0)) for android in tables.transpose(2, 0, 1)} == {held}
     assert MinorityGame(android_memory=memory, strategies=asked).strategies_held == held
 
 
@@ -170,3 +169,9 @@ def test_coin_flip_success():
     assert round(coin_flip_success(229), 3) == 0.474
     with pytest.raises(ParameterError, match="odd"):
         coin_flip_success(10)
+
+
+def test_virtual_points_outlast_small_integers():
+    game = MinorityGame(participants=3, android_memory=1, seed=1)
+    game.run(70_000)
+    assert (game._games.virtual_points.sum(axis=0) == 2 * 70_000).all()  # two of the four strategies name each side

@@ -53,6 +53,7 @@ class Model(_TypedKeywords):
     """
 
     _declared: ClassVar[Declarations]
+    _taken: ClassVar[frozenset[str]] = RESERVED
     if TYPE_CHECKING:
         seed: _Seed = _Seed()
 
@@ -102,7 +103,7 @@ class Model(_TypedKeywords):
         state, before = vars(self), dict(vars(self))
         try:
             state.update(changes, _ticks=0, _running=True, _rng=np.random.default_rng(changes["seed"]))
-            self._record = Record(self._declared.live, RESERVED | self._declared.keys())
+            self._record = Record(self._declared.live, self._taken)
             self._note_live()
             self.setup()
             self._report_the_start()
@@ -141,6 +142,7 @@ class Model(_TypedKeywords):
     def __init_subclass__(cls, **keywords: Any) -> None:
         super().__init_subclass__(**keywords)
         cls._declared = Declarations(cls, RESERVED)
+        cls._taken = RESERVED.union(cls._declared)
         for name in ("setup", "go", "report", "done", "check"):
             if not callable(getattr(cls, name)):
                 raise TypeError(f"{cls.__name__}.{name} must be a plain method: def {name}(self).")
@@ -152,13 +154,16 @@ class Model(_TypedKeywords):
 
         def __setattr__(self, name, value):
             state = self.__dict__
-            if name in self._declared or name in RESERVED:
-                return self._assign(name, value)
-            # A new attribute from outside, spelt nearly as a parameter, is a slip that would silently do nothing.
-            outside = name not in state and not state.get("_running", True) and not name.startswith("_")
-            if outside and not hasattr(type(self), name) and self._declared.meant(name, cutoff=0.8):
-                raise self._declared.unknown(name)
-            return object.__setattr__(self, name, value)
+            if name in self._taken:
+                self._assign(name, value)
+            elif name in state:
+                state[name] = value
+            else:
+                # A new attribute from outside, spelt nearly as a parameter, is a slip that would silently do nothing.
+                outside = not state.get("_running", True) and not name.startswith("_")
+                if outside and not hasattr(type(self), name) and self._declared.meant(name, cutoff=0.8):
+                    raise self._declared.unknown(name)
+                object.__setattr__(self, name, value)
 
     def _assign(self, name: str, value: object) -> None:
         if name in self._declared.live:

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     import pandas as pd
 
+NEVER = math.inf
 LONGEST_INSTANT = 1_000_000  # events that may cause one another without the clock moving
 REMEMBERED = 20  # events that `recent` shows
 
@@ -22,13 +23,12 @@ class Event:
 
     __slots__ = ("_later", "_schedule", "action", "args", "state", "time")
 
-    def __init__(self, schedule: Schedule, time: float, action: Callable[..., object], args: tuple[Any, ...]) -> None:
-        self.time = time
-        self.action = action
-        self.args = args
-        self.state = "waiting"
-        self._schedule = schedule
-        self._later: Iterator[float] | None = None  # the further times of a repeating event
+    time: float
+    action: Callable[..., object]
+    args: tuple[Any, ...]
+    state: str
+    _schedule: Schedule
+    _later: Iterator[float] | None  # the further times of a repeating event
 
     def cancel(self) -> None:
         """Make sure that the event does not run, or not again. Harmless if it is already over."""
@@ -61,18 +61,7 @@ class Schedule:
 
     def at(self, time: float, action: Callable[..., object], *args: Any) -> Event:
         """Schedule `action(*args)` for `time`."""
-        try:
-            fine = self._now <= time < math.inf
-        except TypeError:
-            fine = False
-        if not fine:
-            raise ValueError(f"Cannot schedule an event at {time!r}: it needs a time from now ({self._now}) on.")
-        if not callable(action):
-            raise TypeError(f"An action must be a function, not {action!r}: write its name without calling it.")
-        event = Event(self, time, action, args)
-        self._scheduled += 1
-        heappush(self._heap, (time, self._scheduled, event))
-        return event
+        return self._add(time, action, args)
 
     def after(self, delay: float, action: Callable[..., object], *args: Any) -> Event:
         """Schedule `action(*args)` for `delay` from now."""
@@ -80,7 +69,7 @@ class Schedule:
             time = self._now + delay
         except TypeError:
             raise ValueError(f"A delay must be a number, not {delay!r}.") from None
-        return self.at(time, action, *args)
+        return self._add(time, action, args)
 
     def every(self, interval: float, action: Callable[..., object], *args: Any, start: float | None = None) -> Event:
         """Repeat `action(*args)` until it is cancelled: first at `start`, or else one `interval` from now."""
@@ -98,7 +87,7 @@ class Schedule:
 
     def step(self) -> None:
         """Run the next event, if there is one."""
-        self._run(math.inf, just_one=True)
+        self._run(NEVER, just_one=True)
 
     def run_until(self, time: float) -> None:
         """Run every event due by `time`, those at `time` included, and leave the clock there."""
@@ -109,7 +98,7 @@ class Schedule:
 
     def run(self) -> None:
         """Run until nothing is waiting."""
-        self._run(math.inf, to_the_end=True)
+        self._run(NEVER, to_the_end=True)
 
     def clear(self) -> None:
         """Cancel everything."""
@@ -129,47 +118,62 @@ class Schedule:
         """The last 20 events to leave the schedule, oldest first: `time`, `action`, `args`, `outcome`."""
         return _table(self._recent, "outcome")
 
+    def _add(self, time: float, action: Callable[..., object], args: tuple[Any, ...]) -> Event:
+        try:
+            fine = self._now <= time < NEVER
+        except TypeError:
+            fine = False
+        if not fine:
+            raise ValueError(f"Cannot schedule an event at {time!r}: it needs a time from now ({self._now}) on.")
+        if not callable(action):
+            raise TypeError(f"An action must be a function, not {action!r}: write its name without calling it.")
+        event = Event()  # filled in here, because calling an __init__ is slow beside the rest
+        event.time, event.action, event.args = time, action, args
+        event.state, event._schedule, event._later = "waiting", self, None
+        self._scheduled = order = self._scheduled + 1
+        heappush(self._heap, (time, order, event))
+        return event
+
     def _run(self, until: float, *, just_one: bool = False, to_the_end: bool = False) -> None:
         if self._running is not None:
             raise RuntimeError("An event cannot run the schedule: let it schedule what should follow instead.")
-        heap = self._heap
+        heap, remember = self._heap, self._recent.append
         chain, known = 0, self._scheduled  # `chain` counts events that were made in the very instant they ran
         while heap and heap[0][0] <= until:
             if to_the_end and self._repeating:
                 raise RuntimeError("run() would never end, because an event repeats: use run_until(time).")
-            if chain > LONGEST_INSTANT:
-                raise RuntimeError(
-                    f"The clock is stuck at {self._now}: over {LONGEST_INSTANT:,} events have scheduled one another "
-                    "for this same time. Give one of them a delay."
-                )
             time, order, event = heappop(heap)
             if event.state == "cancelled":
                 self._cancelled -= 1
                 continue
             if time > self._now:
                 self._now, chain, known = time, 0, self._scheduled
-            elif order > known:
-                chain += 1
-            self._fire(event)
+            elif order > known and (chain := chain + 1) > LONGEST_INSTANT:
+                heappush(heap, (time, order, event))
+                raise RuntimeError(
+                    f"The clock is stuck at {time}: over {LONGEST_INSTANT:,} events have scheduled one another "
+                    "for this same time. Give one of them a delay."
+                )
+            if event._later is not None:
+                self._repeating -= 1
+            self._running, event.state = event, "running"
+            outcome = "failed"
+            try:
+                event.action(*event.args)
+                outcome = "ran"
+            finally:
+                self._running, event.state = None, outcome
+                remember((time, event, outcome))
+            if event._later is not None:
+                self._repeat(event, next(event._later))
             if just_one:
                 return
 
-    def _fire(self, event: Event) -> None:
-        if event._later is not None:
-            self._repeating -= 1
-        self._running, event.state = event, "running"
-        outcome = "failed"
-        try:
-            event.action(*event.args)
-            outcome = "ran"
-        finally:
-            self._running, event.state = None, outcome
-            self._recent.append((event.time, event, outcome))
-        if event._later is not None:
-            event.time, event.state = next(event._later), "waiting"
-            self._scheduled += 1
-            self._repeating += 1
-            heappush(self._heap, (event.time, self._scheduled, event))
+    def _repeat(self, event: Event, time: float) -> None:
+        event.time, event.state = time, "waiting"
+        self._scheduled += 1
+        self._repeating += 1
+        heappush(self._heap, (time, self._scheduled, event))
 
     def _cancel(self, event: Event) -> None:
         if event.state == "waiting":

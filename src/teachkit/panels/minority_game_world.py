@@ -40,7 +40,7 @@ def two_sides(game: MinorityGame) -> Iterator[Layer]:
         yield Lines(-1, level, 1, level, color=theme.ORANGE, size=2, dashed=True)
         marks = [f"best\n{high:.1%}", f"mean\n{mean:.1%}", f"worst\n{low:.1%}"]
         yield Labels(-1.03, [1, np.clip(level, 0.13, 0.87), 0], marks, size=14, align="right")
-        yield Labels(-1.03, 1.13, "success", size=14, align="right", bold=True)
+        yield Labels(-1.225, 1.14, "success", size=14, align="left", bold=True)
     if seats := list(game.seats):
         _, colors, shapes, numbers = zip(*map(identity, seats), strict=True)
         size = 30 if len(seats) <= 40 else 20

@@ -231,7 +231,7 @@ class Panel(widgets.VBox):  # type: ignore[misc]
                     self._stop()
                     return
                 if ticks:
-                    self._draw()
+                    self._draw(hurried=True)
                 self._view.plot(if_due=True)
             except (Exception, KeyboardInterrupt) as error:
                 self._fail(error)
@@ -253,10 +253,10 @@ class Panel(widgets.VBox):  # type: ignore[misc]
         self.controls["seed"].value = str(self._model.seed)
         self._busy = was_busy
 
-    def _draw(self) -> None:
+    def _draw(self, hurried: bool = False) -> None:
         self._shown = self._state()
         self._pacer.sent += 1
-        self._view.draw(self._pacer.sent)
+        self._view.draw(self._pacer.sent, hurried=hurried)
         (self.add_class if self._model.done() else self.remove_class)("tk-done")
         for extra in self._extras:
             show(self.buttons[extra.label], extra.when is None or extra.when(self._model))

@@ -19,7 +19,8 @@ from teachkit.ui.screens import Plots, Stage
 from teachkit.ui.sources import Source
 from teachkit.ui.world import Camera, World
 
-PLOT_INTERVAL = 0.25  # seconds between redraws while Go is down
+# Seconds between redraws while Go is down. Numbers that change any faster cannot be read.
+PLOT_INTERVAL, WORDS_INTERVAL = 0.25, 0.09
 
 
 class View:
@@ -47,16 +48,18 @@ class View:
         self.plots = styled(Plots(), "tk-plots")
         self.charts = Charts()
         self._run: object = None
-        self._plotted_at, self._plotted_ticks = 0.0, 0
+        self._written_at, self._plotted_at, self._plotted_ticks = 0.0, 0.0, 0
 
-    def draw(self, frame: int) -> None:
+    def draw(self, frame: int, *, hurried: bool = False) -> None:
         """Show the model as it is now, all but the plots."""
-        model = self.model
+        model, now = self.model, time.monotonic()
         with self._looking():
-            self.counter.value = f"ticks: {model.ticks}"
-            self.monitors.value = "".join(part._html(model) for part in self._monitors)
-            self.under.value = "".join(part._html(model) for part in self._under)
-            self.tables.value = "".join(part._html(model) for part in self._tables)
+            if not hurried or now - self._written_at >= WORDS_INTERVAL:
+                self._written_at = now
+                self.counter.value = f"ticks: {model.ticks}"
+                self.monitors.value = "".join(part._html(model) for part in self._monitors)
+                self.under.value = "".join(part._html(model) for part in self._under)
+                self.tables.value = "".join(part._html(model) for part in self._tables)
             self.stage.frame = {"number": frame, **(self._camera.picture(model) if self._camera else {})}
 
     def plot(self, *, if_due: bool = False) -> None:

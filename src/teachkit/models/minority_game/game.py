@@ -1,6 +1,7 @@
 """One Minority Game, with scores, and seats for those who are not androids."""
 
 import math
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +10,7 @@ from teachkit.core.model import Model
 from teachkit.core.parameters import ParameterError, refuse_if_too_big, slider
 from teachkit.core.values import as_truth, quoted
 from teachkit.models.minority_game.rules import LONGEST_MEMORY, Games, bytes_needed
-from teachkit.models.minority_game.strategies import how_many
+from teachkit.models.minority_game.strategies import deal, how_many
 
 
 class MinorityGame(Model):
@@ -42,11 +43,10 @@ class MinorityGame(Model):
         self._check_size(self.participants)
 
     def setup(self) -> None:
-        self._games = Games([self.rng], self.participants, self.android_memory, self.strategies)
+        self._games = Games([self.rng], self.participants, self._deal)
         self.scores = np.zeros(self.participants, np.int64)
-        self.rounds_played = np.zeros(self.participants, np.int64)
+        self._missed = np.zeros(self.participants, np.int64)
         self.sides = np.full(self.participants, -1, np.int8)
-        self._picked_zero: int | None = None
         # People keep their seats when the game starts again.
         self.seats: dict[int, int | None] = dict.fromkeys(getattr(self, "seats", ()))
         self._stand_ins: set[int] = set()
@@ -55,38 +55,45 @@ class MinorityGame(Model):
     def go(self) -> None:
         seats = list(self.seats)
         choices = np.array([[-1 if side is None else side for side in self.seats.values()]], np.int8) if seats else None
-        self.sides = self._games.play(seats, choices)[0].view(np.int8)
-        self._picked_zero = self.participants - int(np.count_nonzero(self.sides))
+        sides = self._games.play(seats, choices)[0]
+        self.sides = sides.view(np.int8)
 
-        won = self.sides == self.minority
-        self.rounds_played += 1
+        won = sides.copy() if self.minority else ~sides
         if seats:
             # A coin stood in for whoever had not chosen. It helped decide the round, but is not their result.
             absent = [seat for seat, side in self.seats.items() if side is None]
             won[absent] = False
-            self.rounds_played[absent] -= 1
+            self._missed[absent] += 1
             self.seats, self._stand_ins = dict.fromkeys(seats), set(absent)
         self.scores += won
 
     def report(self) -> dict[str, float | None]:
-        rates = self.success
-        if not self.rounds_played.all():
-            rates = rates[self.rounds_played > 0] if self.rounds_played.any() else rates
+        scores, rounds = low_mean_high(self.scores), self.ticks
+        if rounds and not np.count_nonzero(self._missed):  # the usual case, and the quick one
+            rates = (scores[0] / rounds, scores[1] / rounds, scores[2] / rounds)
+        else:
+            played = self.success[self.rounds_played > 0]
+            rates = low_mean_high(played) if played.size else (math.nan, math.nan, math.nan)
         return {
-            "picked_zero": self._picked_zero,
-            "minority": self.minority if self.ticks else None,
-            "low_score": int(self.scores.min()),
-            "mean_score": int(self.scores.sum()) / len(self.scores),
-            "high_score": int(self.scores.max()),
-            "low_success": float(rates.min()),
-            "mean_success": float(rates.sum()) / len(rates),
-            "high_success": float(rates.max()),
+            "picked_zero": self.participants - self._games.ones.item() if rounds else None,
+            "minority": self.minority if rounds else None,
+            "low_score": scores[0],
+            "mean_score": scores[1],
+            "high_score": scores[2],
+            "low_success": rates[0],
+            "mean_success": rates[1],
+            "high_success": rates[2],
         }
+
+    @property
+    def rounds_played(self) -> NDArray[np.int64]:
+        """The rounds that count for each participant: all, but those before they joined or without their choice."""
+        return self.ticks - self._missed
 
     @property
     def minority(self) -> int:
         """The side that won the last round: the newest entry of `history`."""
-        return int(self._games.history[0]) & 1
+        return int(self._games.history.item(0)) & 1
 
     @property
     def history(self) -> tuple[int, ...]:
@@ -96,8 +103,6 @@ class MinorityGame(Model):
     @property
     def success(self) -> NDArray[np.float64]:
         """Everyone's points over rounds played; NaN for someone who has played none."""
-        if self.rounds_played.all():
-            return self.scores / self.rounds_played
         return self.scores / np.where(self.rounds_played > 0, self.rounds_played, math.nan)
 
     @property
@@ -142,7 +147,7 @@ class MinorityGame(Model):
             raise ValueError(f"Nobody holds seat {quoted(seat)}: get a seat with join().")
 
     def _start_afresh(self, seat: int) -> None:
-        self.scores[seat] = self.rounds_played[seat] = 0
+        self.scores[seat], self._missed[seat] = 0, self.ticks
         self.sides[seat] = -1
         self._stand_ins.discard(seat)
 
@@ -151,10 +156,14 @@ class MinorityGame(Model):
         more = needed - self.participants
         if more > 0:
             self._check_size(needed)
-            self._games.grow(more)
-            self.scores, self.rounds_played = np.pad(self.scores, (0, more)), np.pad(self.rounds_played, (0, more))
+            self._games.grow(more, self._deal)
+            self.scores = np.pad(self.scores, (0, more))
+            self._missed = np.pad(self._missed, (0, more), constant_values=self.ticks)
             self.sides = np.pad(self.sides, (0, more), constant_values=-1)
             vars(self)["participants"] = needed
+
+    def _deal(self, rng: np.random.Generator, androids: int) -> NDArray[np.bool_]:
+        return deal(rng, androids, self.android_memory, self.strategies)
 
     def _check_size(self, participants: int) -> None:
         size = bytes_needed(participants, self.android_memory, self.strategies)
@@ -169,3 +178,7 @@ def require_odd(participants: int) -> None:
             "participants must be odd, so that one side is always smaller: "
             f"use {participants - 1} or {participants + 1}, not {participants}."
         )
+
+
+def low_mean_high(values: NDArray[Any]) -> tuple[float, float, float]:
+    return values.item(values.argmin()), float(np.add.reduce(values)) / len(values), values.item(values.argmax())

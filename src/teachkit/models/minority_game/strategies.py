@@ -12,15 +12,15 @@ def how_many(memory: int, wanted: int) -> int:
 
 
 def deal(rng: np.random.Generator, androids: int, memory: int, strategies: int) -> NDArray[np.bool_]:
-    """Random strategies, no android's two alike, shaped (history, strategy, android)."""
-    tables = coins(rng, 2**memory, how_many(memory, strategies), androids)
-    start = tables[:64]  # tables that differ here are different; longer ones all but never agree this far
-    for new in range(1, tables.shape[1]):
+    """Random strategies, no android's two alike, shaped (strategy, history, android)."""
+    tables = coins(rng, how_many(memory, strategies), 2**memory, androids)
+    start = tables[:, :64]  # tables that differ here are different; longer ones all but never agree this far
+    for new in range(1, len(tables)):
         unsure = np.arange(androids)
         while unsure.size:
-            held = start[:, : new + 1, unsure]
-            unsure = unsure[(held[:, :new] == held[:, new:]).all(axis=0).any(axis=0)]
-            tables[:, new, unsure] = coins(rng, 2**memory, unsure.size)
+            held = start[: new + 1, :, unsure]
+            unsure = unsure[(held[:new] == held[new]).all(axis=1).any(axis=0)]
+            tables[new, :, unsure] = coins(rng, unsure.size, 2**memory)
     return tables
 
 

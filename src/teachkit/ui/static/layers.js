@@ -11,8 +11,12 @@ function items(layer) {
 
 const PAINTERS = {
   Turtles(pen, view, layer) {
+    const scale = pen.getTransform().a;
+    pen.resetTransform();
     for (const { x, y, shape, size, color, outline } of items(layer)) {
-      drawShape(pen, shape, view.x(x), view.y(y), size, view.color(color), view.color(outline));
+      const image = sprite(shape, size * scale, view.color(color), view.color(outline));
+      const half = image.width / 2;
+      pen.drawImage(image, Math.round(view.x(x) * scale - half), Math.round(view.y(y) * scale - half));
     }
   },
 

@@ -40,7 +40,9 @@ function traceOf(trace) {
 
 function layoutOf(chart, traces, theme, area) {
   const empty = traces.every(({ x }) => !x.length);
-  const axis = (label, format) => ({ title: { text: plain(label), standoff: 4 }, tickformat: format, fixedrange: true });
+  // With fixed margins and angles plotly need not measure every label, which is most of what a redraw costs.
+  const unmeasured = { automargin: false, ticklabeloverflow: "allow", tickangle: 0, fixedrange: true };
+  const axis = (label, format) => ({ ...unmeasured, title: { text: plain(label) }, tickformat: format });
   const lines = chart.traces.every(({ kind }) => kind === "line");
   const early = lines && traces.every(({ x }) => x.every((at) => at >= 0 && at <= 5 && Number.isInteger(at)));
   return {
@@ -50,9 +52,9 @@ function layoutOf(chart, traces, theme, area) {
     paper_bgcolor: "transparent",
     plot_bgcolor: "transparent",
     font: { size: 11.5 },
-    margin: { l: chart.y_label ? 52 : 40, r: 18, t: 8, b: 38 },
+    margin: { l: chart.y_label ? 58 : 44, r: 18, t: 8, b: 42 },
     showlegend: false,
-    xaxis: { ...axis(chart.x_label, chart.x_format), tickangle: 0, range: early ? [0, 5] : chart.x_range ?? undefined },
+    xaxis: { ...axis(chart.x_label, chart.x_format), range: early ? [0, 5] : chart.x_range ?? undefined },
     yaxis: { ...axis(chart.y_label, chart.y_format), range: chart.y_range ?? (empty ? [0, 1] : undefined) },
   };
 }
@@ -95,9 +97,10 @@ function render({ model, el }) {
     card.remove();
   }
 
-  // One plot at a time, so that the world gets its frames in between.
+  // One plot at a time, resting twice as long as it took, so that the world gets its frames in between.
   function drawNext() {
     timer = 0;
+    const began = performance.now();
     const [index] = stale;
     stale.delete(index);
     const [chart, card] = [model.get("charts")[index], cards[index]];
@@ -108,7 +111,7 @@ function render({ model, el }) {
         displayModeBar: false,
       });
     }
-    if (stale.size) timer = setTimeout(drawNext, card?.plot.drawn ? 35 : 0);
+    if (stale.size) timer = setTimeout(drawNext, card?.plot.drawn ? 15 + 2 * (performance.now() - began) : 0);
     if (card) card.plot.drawn = true;
   }
 

@@ -57,3 +57,18 @@ function drawShape(pen, name, x, y, size, color, outline) {
   }
   pen.restore();
 }
+
+// Stamping a finished picture is several times quicker than filling its outline again for each of a crowd.
+const sprites = new Map();
+
+function sprite(name, size, color, outline) {
+  const key = `${name} ${size.toFixed(1)} ${color} ${outline}`;
+  if (!sprites.has(key)) {
+    if (sprites.size > 2000) sprites.clear();
+    const side = Math.min(2000, Math.ceil(1.2 * Math.max(size || 0, 0)) + 4);
+    const canvas = new OffscreenCanvas(side, side);
+    drawShape(canvas.getContext("2d"), name, side / 2, side / 2, size, color, outline);
+    sprites.set(key, canvas.transferToImageBitmap());
+  }
+  return sprites.get(key);
+}

@@ -1,15 +1,20 @@
 // The world's canvas. It paints only the newest frame, and then tells the kernel, which waits if it is far ahead.
 
-function viewOf(frame, canvas) {
+// Asking makes the browser lay out the page, so this is read only when the size or the theme changes.
+function lookOf(canvas) {
   const style = getComputedStyle(canvas);
   const themed = new Map(["ink", "faint", "paper"].map((name) => [name, style.getPropertyValue(`--tk-${name}`)]));
+  return { themed, font: style.fontFamily, width: canvas.clientWidth };
+}
+
+function viewOf(frame, look) {
   const [[left, right], [bottom, top], [width, height]] = [frame.x, frame.y, frame.size];
   return {
     x: (x) => ((x - left) / (right - left)) * width,
     y: (y) => ((top - y) / (top - bottom)) * height,
-    color: (name) => themed.get(name) ?? name,
-    font: style.fontFamily,
-    zoom: (canvas.clientWidth || width) / width,
+    color: (name) => look.themed.get(name) ?? name,
+    font: look.font,
+    zoom: (look.width || width) / width,
     hovers: [],
   };
 }
@@ -37,7 +42,7 @@ function render({ model, el }) {
   canvas.setAttribute("role", "img");
   el.append(world);
   const pen = canvas.getContext("2d");
-  let [request, acknowledged, hovers, ghosts, mouse] = [0, -1, [], [], null];
+  let [request, acknowledged, hovers, ghosts, mouse, look] = [0, -Infinity, [], [], null, null];
 
   function paintLayer(view, layer, opacity) {
     pen.save();
@@ -48,17 +53,20 @@ function render({ model, el }) {
 
   function paintWorld(frame) {
     const [width, height] = frame.size;
-    world.hidden = false;
-    el.style.setProperty("--tk-width", `${width}px`);
-    canvas.style.aspectRatio = `${width} / ${height}`;
-    canvas.setAttribute("aria-label", frame.description);
-    const scale = ((canvas.clientWidth || width) * devicePixelRatio) / width;
+    if (world.hidden) {
+      world.hidden = false;
+      el.style.setProperty("--tk-width", `${width}px`);
+      canvas.style.aspectRatio = `${width} / ${height}`;
+      canvas.setAttribute("aria-label", frame.description);
+    }
+    look ??= lookOf(canvas);
+    const scale = ((look.width || width) * devicePixelRatio) / width;
     const pixels = [Math.round(width * scale), Math.round(height * scale)];
     if (canvas.width !== pixels[0] || canvas.height !== pixels[1]) [canvas.width, canvas.height] = pixels;
     pen.setTransform(scale, 0, 0, scale, 0, 0);
     pen.clearRect(0, 0, width + 1, height + 1);
 
-    const view = viewOf(frame, canvas);
+    const view = viewOf(frame, look);
     for (const layer of frame.layers) paintLayer(view, layer, 1);
     const now = performance.now();
     ghosts = ghosts.filter(({ until }) => until > now);
@@ -70,7 +78,7 @@ function render({ model, el }) {
   }
 
   function showTip() {
-    const scale = canvas.width / canvas.clientWidth;
+    const scale = canvas.width / look?.width;
     const under = mouse && hovers.findLast(({ path }) => pen.isPointInPath(path, mouse.x * scale, mouse.y * scale));
     tip.hidden = !under;
     if (!under) return;
@@ -83,7 +91,8 @@ function render({ model, el }) {
     request = 0;
     const frame = model.get("frame");
     if (frame.layers) paintWorld(frame);
-    if (frame.number !== acknowledged) model.send({ seen: (acknowledged = frame.number) });
+    // Every message to the kernel makes JupyterLab redraw its toolbar twice, so most frames go unmentioned.
+    if (frame.number - acknowledged >= 4) model.send({ seen: (acknowledged = frame.number) });
   }
 
   function repaint() {
@@ -108,12 +117,14 @@ function render({ model, el }) {
     showTip();
   };
 
-  const resizes = new ResizeObserver(() => {
+  function lookAgain() {
+    look = null;
     nameSliders(el.closest(".tk-panel"));
     repaint();
-  });
+  }
+  const resizes = new ResizeObserver(lookAgain);
   resizes.observe(el);
-  const themes = new MutationObserver(repaint);
+  const themes = new MutationObserver(lookAgain);
   themes.observe(document.body, { attributeFilter: ["data-jp-theme-name"] });
   repaint();
 

@@ -12,7 +12,10 @@ PANEL = "panel = panels.minority_game(MinorityGame(participants=501, seed=1))\np
 
 # From running a cell to its world, and then to all four plots.
 FIRST_PAINT = """async index => {
-    const until = async found => { while (!found()) await new Promise(requestAnimationFrame); return performance.now() };
+    const until = async found => {
+        while (!found()) await new Promise(requestAnimationFrame);
+        return performance.now();
+    };
     const count = selector => document.querySelectorAll(selector).length;
     jupyterapp.shell.currentWidget.content.activeCellIndex = index;
     const began = performance.now();

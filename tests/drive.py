@@ -20,13 +20,17 @@ def ends(widget):
 def drive(panel):
     def step():
         assert panel.message == ""
-        panel.buttons["Step"].click()
+        panel.buttons["Close round" if in_class else "Step"].click()
         assert panel.message == ""
 
+    if in_class := "Login" in panel.buttons:
+        panel.buttons["Login"].click()
     for name, widget in {**panel.controls, "": panel.speed}.items():
         start = widget.value
         for value in [*ends(widget), start]:
             widget.value = value
+            if in_class:
+                panel.buttons["Setup"].click()
             assert not name or str(getattr(panel.model, name)) == str(widget.value), (name, value, panel.message)
             step()
     for button in panel.buttons.values():

@@ -10,8 +10,8 @@ from teachkit import Model
 from teachkit.core.model import declarations
 
 PACKAGES = [
-    "teachkit", "teachkit.figures", "teachkit.models", "teachkit.models.minority_game", "teachkit.models.monopoly",
-    "teachkit.models.whack_a_mole", "teachkit.panels", "teachkit.ui",
+    "teachkit", "teachkit.classroom", "teachkit.figures", "teachkit.models", "teachkit.models.minority_game",
+    "teachkit.models.monopoly", "teachkit.models.whack_a_mole", "teachkit.panels", "teachkit.ui",
 ]  # fmt: skip
 
 
@@ -33,7 +33,8 @@ def describe(name, thing):
         value = getattr(thing, member)
         if is_model and member in declarations(thing):
             declared = declarations(thing)[member]
-            yield f"{name}.{member} = {declared.default!r}: {declared.allowed}{', live' * declared.live}, {declared.aliases}"
+            live = ", live" if declared.live else ""
+            yield f"{name}.{member} = {declared.default!r}: {declared.allowed}{live}, {declared.aliases}"
         elif isinstance(value, property):
             yield f"{name}.{member}"
         elif inspect.isfunction(value) and not (is_model and hasattr(Model, member)):

@@ -54,6 +54,6 @@ class Declarations(dict[str, Parameter]):
 
     def unknown(self, name: str) -> ParameterError:
         longer = [known for known in self if name in known.split("_")]  # `memory` for `android_memory`
-        meant = [repr(known) for known in longer or [self.meant(name)] if known]
+        meant = [repr(known) for known in longer or filter(None, [self.meant(name)])]
         advice = f"did you mean {listed(meant, 'or')}?" if meant else f"it takes {listed([*self, 'seed'])}."
         return ParameterError(f"{self.owner} has no parameter {quoted(name)}; {advice}")

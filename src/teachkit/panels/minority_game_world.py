@@ -7,6 +7,7 @@ import numpy as np
 from teachkit.figures import theme
 from teachkit.models import MinorityGame
 from teachkit.models.minority_game.identities import identity
+from teachkit.models.minority_game.standings import standings
 from teachkit.ui import Boxes, Labels, Lines, Turtles, World
 from teachkit.ui.shapes import Layer
 
@@ -15,11 +16,8 @@ WINNERS = "rgba(0, 158, 115, 0.14)"
 
 
 def two_sides(game: MinorityGame) -> Iterator[Layer]:
-    success = game.success
-    known = success[np.isfinite(success)]
-    low, mean, high = (known.min(), known.mean(), known.max()) if known.size else (0, 0, 0)
-    height = np.nan_to_num((success - low) / (high - low)) if high > low else np.zeros(len(success))
-    across = 0.05 + 0.9 * ((np.arange(len(success)) + 1) * GOLDEN % 1)
+    height, level, low, mean, high = standings(game.success)
+    across = 0.05 + 0.9 * ((np.arange(len(height)) + 1) * GOLDEN % 1)
     x = np.where(game.sides < 0, 2 * across - 1, across + game.sides - 1)
     y = np.where(game.sides < 0, -0.07, height)  # those who have not played yet wait at the bottom
 
@@ -29,14 +27,13 @@ def two_sides(game: MinorityGame) -> Iterator[Layer]:
         sides = [f"Side {side} {'won' if side == game.minority else 'lost'}, with {counts[side]}" for side in (0, 1)]
     else:
         sides = ["Side 0", "Side 1"]
-        yield Labels(0, 0.5, "Press Go or Step to play a round", color="faint", size=18)
+        yield Labels(0, 0.5, "No round has been played yet", color="faint", size=18)
     yield Labels([-0.5, 0.5], 1.12, sides, size=18, bold=True)
     yield Lines(0, -0.15 if game.ticks else 1, 0, 1.2, size=1.5)
 
     androids = np.delete(np.arange(len(x)), list(game.seats))[:2000]  # more would only hide one another
     yield Turtles(x[androids], y[androids], shape="person", color=theme.GREY, size=13)
-    if high > low:
-        level = (mean - low) / (high - low)
+    if level is not None:
         yield Lines(-1, level, 1, level, color=theme.ORANGE, size=2, dashed=True)
         marks = [f"best\n{high:.1%}", f"mean\n{mean:.1%}", f"worst\n{low:.1%}"]
         yield Labels(-1.03, [1, np.clip(level, 0.13, 0.87), 0], marks, size=14, align="right")

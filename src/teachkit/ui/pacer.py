@@ -40,9 +40,14 @@ class Pacer:
     def _may_run(self) -> bool:
         return self.going and self.seen is not None and self.sent - self.seen < OUTSTANDING
 
+    def soon(self, action: Callable[[], None]) -> None:
+        """Call `action` on the loop of the cell that made the panel, if it had one."""
+        if self._loop is not None and not self._loop.is_closed():
+            self._loop.call_soon_threadsafe(action, context=self._context)
+
     def _wake(self) -> None:
-        if self._may_run() and self._loop is not None and not self._loop.is_closed():
-            self._loop.call_soon_threadsafe(self._start, context=self._context)
+        if self._may_run():
+            self.soon(self._start)
 
     def _start(self) -> None:
         if self.task is None or self.task.done():

@@ -37,6 +37,8 @@ class Panel(widgets.VBox):  # type: ignore[misc]
     `buttons` by label, and `speed`.
     """
 
+    _COLD_HEADING = "Starts the model again"
+
     def __init__(
         self,
         model: Model,
@@ -59,7 +61,7 @@ class Panel(widgets.VBox):  # type: ignore[misc]
         self._busy = False  # while set, a widget's change comes from this panel and not from a person
         self._pacer = Pacer(self._frame, speed)
         under = [part for part in buttons if isinstance(part, Monitor)]
-        self._view = View(model, Stage(self._pacer.acknowledge, self._stop), world, monitors, plots, tables, under)
+        self._view = View(model, Stage(self._seen, self._gone), world, monitors, plots, tables, under)
         self._message = styled(widgets.HTML(), "tk-message")
         self._make_controls(speed, [part for part in buttons if not isinstance(part, Monitor)])
         self._lay_out(has_stage=bool(world or tables or buttons))
@@ -99,23 +101,21 @@ class Panel(widgets.VBox):  # type: ignore[misc]
     # Building
 
     def _make_controls(self, speed: float, extras: Sequence[Button]) -> None:
-        model, view = self._model, self._view
+        view = self._view
         self._busy = True
-        self._controls = {name: Control(name, each, self._change) for name, each in declarations(model).items()}
+        self._controls = {name: Control(name, each, self._change) for name, each in declarations(self._model).items()}
         self._busy = False
         seed = widgets.Text(description="seed", tooltip="The same seed repeats a run.", continuous_update=False)
         self.controls = {name: control.widget for name, control in self._controls.items()}
         self.controls["seed"] = on_change(seed, functools.partial(self._change, "seed"))
         self.speed = on_change(speed_slider(speed), functools.partial(setattr, self._pacer, "speed"))
 
-        def press(label: str, help: str, action: Callable[[], object]) -> Any:
-            return Press(label, help, functools.partial(self._do, action))
-
+        press = self._press
         presses = [
-            press("Setup", "Start again, with the seed shown", model.reset),
+            press("Setup", "Start again, with the seed shown", self._setup),
             press("Step", "Play one tick", self._tick),
             on_change(widgets.ToggleButton(description="Go", tooltip="Keep playing; press again to stop"), self._go),
-            press("New seed", "Draw another seed and start again", lambda: model.reset(seed=new_seed())),
+            press("New seed", "Draw another seed and start again", self._new_seed),
             press("Pin", "Keep these curves, to compare with the next run", view.pin),
             press("Unpin", "Remove the pinned curves", lambda: view.charts.pins.clear()),
             press("CSV", "Download the data of this run", self._download),
@@ -126,11 +126,12 @@ class Panel(widgets.VBox):  # type: ignore[misc]
                 raise ValueError(f"The panel already has a button {extra.label!r}.")
             self.buttons[extra.label] = press(extra.label, extra.help, functools.partial(self._press_extra, extra))
         self._extras = extras
+        styled(self.buttons["Go"], "tk-go")
 
     def _lay_out(self, has_stage: bool) -> None:
         view, buttons = self._view, self.buttons
         groups = []
-        for live, heading in ((True, "Acts at once"), (False, "Starts the model again")):
+        for live, heading in ((True, "Acts at once"), (False, self._COLD_HEADING)):
             rows = [control.row for control in self._controls.values() if control.parameter.live == live]
             if not live:
                 rows.append(box([self.controls["seed"], buttons["New seed"]], "tk-control", "tk-seed"))
@@ -138,21 +139,25 @@ class Panel(widgets.VBox):  # type: ignore[misc]
                 groups.append(
                     box([styled(widgets.HTML(heading), "tk-heading"), *rows], "tk-live" if live else "tk-cold")
                 )
-        toolbar = [
-            styled(widgets.HTML(escape(self._title)), "tk-title"),
-            box([buttons["Setup"], buttons["Step"], styled(buttons["Go"], "tk-go")], "tk-row"),
-            styled(self.speed, "tk-speed"),
-            view.counter,
-            box([buttons["Pin"], buttons["Unpin"], buttons["CSV"]], "tk-row", "tk-tools"),
-        ]
-        extras = box([buttons[extra.label] for extra in self._extras], "tk-row", "tk-extras")
+        extras = styled(self._row(*(extra.label for extra in self._extras)), "tk-extras")
         show(extras, self._extras)
         stage = box([styled(view.stage, "tk-stage"), view.tables, extras, view.under], "tk-right")
         # With no world to show, the plots take its place.
         right, below = (stage, [view.plots]) if has_stage else (box([view.stage, view.plots], "tk-right"), [])
         main = box([box([*groups, view.monitors], "tk-left"), right], "tk-main")
-        self.children = [box(toolbar, "tk-toolbar"), self._message, main, *below]
+        self.children = [box(self._toolbar_items(), "tk-toolbar"), self._message, main, *below]
         self.add_class("tk-panel")
+
+    def _toolbar_items(self) -> list[Any]:
+        title, tools = styled(widgets.HTML(escape(self._title)), "tk-title"), self._row("Pin", "Unpin", "CSV")
+        speed = styled(self.speed, "tk-speed")
+        return [title, self._row("Setup", "Step", "Go"), speed, self._view.counter, styled(tools, "tk-tools")]
+
+    def _row(self, *labels: str) -> Any:
+        return box([self.buttons[label] for label in labels], "tk-row")
+
+    def _press(self, label: str, help: str, action: Callable[[], object]) -> Press:
+        return Press(label, help, functools.partial(self._do, action))
 
     # Acting
 
@@ -181,13 +186,28 @@ class Panel(widgets.VBox):  # type: ignore[misc]
                 return
             with self._acting():
                 try:
-                    if name in declarations(self._model).live:
-                        setattr(self._model, name, value)
-                    else:
-                        self._model.reset(**{name: value})  # type: ignore[arg-type]
+                    self._set(name, value)
                 except ParameterError as refusal:
                     self._say(str(refusal))
                     self._release_go()
+
+    def _set(self, name: str, value: Any) -> None:
+        if name in declarations(self._model).live:
+            setattr(self._model, name, value)
+        else:
+            self._model.reset(**{name: value})
+
+    def _setup(self) -> None:
+        self._model.reset()
+
+    def _new_seed(self) -> None:
+        self._set("seed", new_seed())
+
+    def _seen(self, frame: int) -> None:
+        self._pacer.acknowledge(frame)
+
+    def _gone(self) -> None:
+        self._stop()
 
     def _go(self, down: bool) -> None:
         with self._lock:
@@ -248,10 +268,14 @@ class Panel(widgets.VBox):  # type: ignore[misc]
 
     def _show_settings(self) -> None:
         was_busy, self._busy = self._busy, True
+        settings = self._settings()
         for name, control in self._controls.items():
-            control.show(getattr(self._model, name))
-        self.controls["seed"].value = str(self._model.seed)
+            control.show(settings[name])
+        self.controls["seed"].value = str(settings["seed"])
         self._busy = was_busy
+
+    def _settings(self) -> dict[str, Any]:
+        return {**self._model.parameters, "seed": self._model.seed}
 
     def _draw(self, hurried: bool = False) -> None:
         self._shown = self._state()
@@ -269,12 +293,15 @@ class Panel(widgets.VBox):  # type: ignore[misc]
         self._message.value = f'<div role="alert">{escape(words)}</div>' if words else ""
 
     def _fail(self, error: BaseException) -> None:
-        place = traceback.extract_tb(error.__traceback__)[-1]
-        cause = str(error) if isinstance(error, ParameterError) else f"{type(error).__name__}: {error}"
         self._release_go()
         with contextlib.suppress(Exception):  # it may be the drawing that fails
             self._show_everything()
-        self._say(f"The model stopped after {self._model.ticks} ticks, in {place.name}(). {cause}")
+        self._say(self._explain(error))
+
+    def _explain(self, error: BaseException) -> str:
+        place = traceback.extract_tb(error.__traceback__)[-1]
+        cause = str(error) if isinstance(error, ParameterError) else f"{type(error).__name__}: {error}"
+        return f"The model stopped after {self._model.ticks} ticks, in {place.name}(). {cause}"
 
 
 def _after_a_cell(_result: object) -> None:

@@ -53,19 +53,22 @@ class MinorityGame(Model):
         self._make_room(max(self.seats, default=0))
 
     def go(self) -> None:
-        seats = list(self.seats)
-        choices = np.array([[-1 if side is None else side for side in self.seats.values()]], np.int8) if seats else None
-        sides = self._games.play(seats, choices)[0]
+        sides = self._take_sides()
         self.sides = sides.view(np.int8)
 
         won = sides.copy() if self.minority else ~sides
-        if seats:
+        if self.seats:
             # A coin stood in for whoever had not chosen. It helped decide the round, but is not their result.
             absent = [seat for seat, side in self.seats.items() if side is None]
             won[absent] = False
             self._missed[absent] += 1
-            self.seats, self._stand_ins = dict.fromkeys(seats), set(absent)
+            self.seats, self._stand_ins = dict.fromkeys(self.seats), set(absent)
         self.scores += won
+
+    def _take_sides(self) -> NDArray[np.bool_]:
+        choices = [-1 if side is None else side for side in self.seats.values()]
+        sides: NDArray[np.bool_] = self._games.play(list(self.seats), np.array([choices]) if choices else None)[0]
+        return sides
 
     def report(self) -> dict[str, float | None]:
         scores, rounds = low_mean_high(self.scores), self.ticks

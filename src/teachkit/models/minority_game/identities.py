@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 # Okabe and Ito's colours, which colour-blind people can tell apart.
 COLORS = {
-    "blue": "#0072B2", "orange": "#E69F00", "green": "#009E73", "pink": "#CC79A7",
+    "blue": "#0072B2", "golden": "#E69F00", "green": "#009E73", "pink": "#CC79A7",
     "red": "#D55E00", "yellow": "#F0E442", "sky-blue": "#56B4E9",
 }  # fmt: skip
 SHAPES = ("star", "square", "triangle", "diamond", "circle", "cross", "heart", "hexagon")

@@ -29,7 +29,7 @@ class Games:
         self._largest_minority = np.full(games, participants // 2, np.int32)
         self._luck: list[NDArray[np.float32]] = []
 
-    def play(self, seats: Sequence[int] = (), choices: NDArray[np.int8] | None = None) -> NDArray[np.bool_]:
+    def play(self, seats: Sequence[int] = (), choices: NDArray[Any] | None = None) -> NDArray[np.bool_]:
         """Play a round of every game, and return the sides taken, shaped (game, participant).
 
         At `seats`, people take the place of androids. Their `choices`, shaped (game, seat), are 0, 1, or −1 for none.

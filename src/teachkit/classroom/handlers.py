@@ -1,0 +1,107 @@
+"""All that students can reach: a room's page, and its websocket. Neither takes a teacher's command."""
+
+import asyncio
+import base64
+import functools
+import hashlib
+import re
+from typing import Any
+
+from tornado.web import RequestHandler
+from tornado.websocket import WebSocketClosedError, WebSocketHandler
+
+from teachkit.classroom.relay import AWAY, MESSAGE_BYTES, UNREAD_BYTES, Phone, Relay
+
+NOT_OPEN = "This room is not open. Check the address, or wait for your teacher."
+TOO_MANY = "Too many wrong room codes. Check the address, and try again in a minute."
+WAITING_PAGE = (
+    '<!doctype html><html lang="en"><meta name="viewport" content="width=device-width">'
+    '<meta http-equiv="refresh" content="5"><title>Not open</title><h1>Please wait</h1><p>{}</p></html>'
+)
+
+
+class PageHandler(RequestHandler):
+    def initialize(self, relay: Relay) -> None:
+        self.relay = relay
+
+    def get(self, code: str) -> None:
+        host, address = self.relay.hosts.get(code.upper()), str(self.request.remote_ip)
+        if host:
+            page = host.page
+            own_address = self.request.host_name.strip("[]")
+            host.hear(["visit", "here" if address == own_address or own_address == "localhost" else "elsewhere"])
+        elif self.relay.may_guess(address):
+            self.set_status(404)
+            page = WAITING_PAGE.format(NOT_OPEN)
+        else:
+            self.set_status(429)
+            page = WAITING_PAGE.format(TOO_MANY)
+        # The page may share Jupyter's origin, so it runs nothing but its own script, and talks only to its own socket.
+        place = re.sub(r"[^\w.:\[\]/%@-]", "", self.request.host + self.request.path.rstrip("/"), flags=re.ASCII)
+        self.set_header(
+            "Content-Security-Policy",
+            f"default-src 'none'; script-src {_hashes(page, 'script')}; style-src {_hashes(page, 'style')}; "
+            f"connect-src 'self' ws://{place}/socket wss://{place}/socket; img-src data:; "
+            "base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+        )
+        self.set_header("X-Content-Type-Options", "nosniff")
+        self.set_header("Referrer-Policy", "no-referrer")
+        self.set_header("Cache-Control", "no-store")
+        self.set_header("Connection", "close")  # one socket a phone, not two
+        self.finish(page)
+
+
+class SocketHandler(WebSocketHandler):
+    phone: Phone | None = None
+    unread = 0  # bytes
+
+    def initialize(self, relay: Relay) -> None:
+        self.relay = relay
+
+    @property
+    def max_message_size(self) -> int:
+        return MESSAGE_BYTES
+
+    def check_origin(self, origin: str) -> bool:
+        return True  # no cookie counts here, so another site gains nothing; and proxies rewrite the host
+
+    def open(self, *args: str, **kwargs: str) -> None:
+        self.set_nodelay(True)
+        if host := self.relay.hosts.get(args[0].upper()):
+            self.phone = self.relay.admit(self, host)
+        else:
+            self.close(AWAY, NOT_OPEN if self.relay.may_guess(str(self.request.remote_ip)) else TOO_MANY)
+
+    def on_message(self, message: str | bytes) -> None:
+        if self.phone:
+            self.relay.receive(self.phone, message)
+
+    def on_close(self) -> None:
+        if self.phone:
+            self.relay.lose(self.phone)
+
+    def deliver(self, text: str) -> None:
+        if self.phone and self.unread > UNREAD_BYTES:
+            self.relay.drop(self.phone, "The connection is too slow to keep up.", AWAY)
+            return
+        try:
+            self.write_message(text).add_done_callback(functools.partial(self._written, len(text)))
+            self.unread += len(text)
+        except WebSocketClosedError:
+            self.on_close()
+
+    def _written(self, size: int, writing: "asyncio.Future[None]") -> None:
+        self.unread -= size
+        if not writing.cancelled():
+            writing.exception()  # the socket closed meanwhile, which on_close deals with
+
+
+def routes(base_url: str, relay: Relay, page: type = PageHandler, socket: type = SocketHandler) -> list[Any]:
+    room = re.escape(base_url) + r"play/(\w{1,32})"
+    return [(f"{room}/?", page, {"relay": relay}), (f"{room}/socket", socket, {"relay": relay})]
+
+
+@functools.lru_cache(16)
+def _hashes(page: str, tag: str) -> str:
+    digests = (hashlib.sha256(text.encode()).digest() for text in re.findall(f"<{tag}>(.*?)</{tag}>", page, re.DOTALL))
+    return " ".join(f"'sha256-{base64.b64encode(digest).decode()}'" for digest in digests) or "'none'"

@@ -1,0 +1,123 @@
+"""Phones against the teacher's panel, in a JupyterLab that has a URL prefix and a token."""
+
+import pytest
+from lab import wait_for
+from playwright.sync_api import expect
+from shared import ROOT
+
+NAMES = ["<img src=x onerror=alert(1)>", "مرحبا 🎲"]
+CELL = """from teachkit import panels
+from teachkit.classroom import Classroom
+from teachkit.models import MinorityGame
+room = Classroom(MinorityGame(participants=31, seed=1), "{0}", host="{0}", port=0, deadline=60)
+panels.classroom(room)"""
+
+
+@pytest.fixture
+def phones(browser):
+    opened, heard, faults = [], [], []
+
+    def phone(url, **options):
+        opened.append(
+            browser.new_context(viewport={"width": 375, "height": 700}, is_mobile=True, has_touch=True, **options)
+        )
+        page = opened[-1].new_page()
+        page.on("websocket", lambda socket: socket.on("framereceived", lambda frame: heard.append(frame)))
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("dialog", lambda dialog: faults.append(dialog.message))
+        page.on("console", lambda message: "Content Security" in message.text and faults.append(message.text))
+        reply = page.goto(url)
+        heard.extend([reply.text(), str(reply.all_headers())])
+        return page
+
+    phone.heard = heard
+    yield phone
+    for context in opened:
+        context.close()
+    assert faults == []
+
+
+def join(page, name):
+    page.get_by_label("Name").fill(name)
+    page.get_by_role("button", name="Join").tap()
+
+
+def pick(page, side):
+    page.get_by_role("button", name=str(side), exact=True).tap()
+
+
+@pytest.mark.parametrize("host", ["jupyter", "127.0.0.1"])
+def test_a_class_plays_through_a_reload_and_a_kernel_restart(run_cells, lab, phones, host):
+    notebook = run_cells(CELL.format(host))
+    notebook.page.set_viewport_size({"width": 1366, "height": 1600})
+    teacher = notebook.panel().wait_until_painted()
+    teacher.button("Login").click()
+    expect(teacher.root.locator(".tk-reach")).to_contain_text("No phone has reached the room yet")
+    url = teacher.root.locator(".tk-url").inner_text()
+    assert url.startswith(f"{lab.url}play/") == (host == "jupyter")
+
+    a, b = phones(url), phones(url, color_scheme="dark")
+    join(a, NAMES[0])
+    expect(a.locator("#identity")).to_have_text("blue star")
+    join(b, NAMES[0].upper())
+    expect(b.get_by_role("alert")).to_contain_text("has that name already")
+    b.screenshot(path=ROOT / "screenshots" / "phone-join.png")
+    join(b, NAMES[1])
+    expect(teacher.root.locator(".tk-roster td:first-child")).to_have_text(NAMES)
+    teacher.button("Go").click()
+    for played in range(1, 5):
+        pick(a, 0)
+        expect(teacher.root.locator(".tk-progress")).to_contain_text("1 of 2 have chosen")
+        pick(b, 1)
+        expect(a.locator("#result")).to_contain_text(f"round {played}.")
+    scores = [page.locator("#score").inner_text() for page in (a, b)]
+    assert sum(map(int, scores)) == 4
+    expect(teacher.root.locator(".tk-roster td:nth-child(5)")).to_have_text(scores)
+
+    pick(a, 1)
+    expect(a.locator("#chosen")).to_have_text("yes")
+    a.reload()
+    expect(a.locator("#current")).to_have_text("1")
+    for name, page in [("light", a), ("dark", b)]:
+        page.screenshot(path=ROOT / "screenshots" / f"phone-{name}.png", full_page=True)
+    teacher.root.screenshot(path=ROOT / "screenshots" / f"classroom-{host}.png")
+
+    notebook.page.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
+    expect(a.get_by_role("alert")).to_contain_text("Trying again")
+    notebook.run_cell(0)
+    expect(teacher.root.locator(".tk-url")).to_have_text("The room is not open.")
+    teacher.button("Login").click()
+    expect(teacher.root.locator(".tk-url")).to_have_text(url)
+    expect(teacher.root.locator(".tk-progress")).to_have_text("2 connected")
+    teacher.button("Go").click()
+    notebook.page.evaluate(  # the game goes on while a cell is busy
+        "void jupyterapp.shell.currentWidget.sessionContext.session.kernel.requestExecute("
+        "{code: 'while len(room.choices()) < 10: pass'})"
+    )
+    pick(b, 0)
+    expect(b.locator("#result")).to_contain_text("round 5.")
+    expect(teacher.counter).to_have_text("ticks: 5")
+    assert notebook.ask("room.choices().choice.tolist()[-2:]") == [1, 0]
+
+    teacher.button(f"Kick {NAMES[1]}").click()
+    expect(b.get_by_role("alert")).to_contain_text("removed")
+    assert not any(lab.token in each for each in phones.heard)
+    for path in ("api/contents", "api/kernels", "lab", "files/jupyter/journal.jsonl"):
+        assert a.request.get(lab.url + path, max_redirects=0).status in (302, 403)
+
+
+def test_the_rehearsal_button(run_cells):
+    notebook = run_cells(CELL.format("jupyter").replace('"jupyter"', '"rehearsal"', 1).replace("60", "2.5"))
+    notebook.page.set_viewport_size({"width": 1366, "height": 1600})
+    teacher = notebook.panel().wait_until_painted()
+    teacher.button("Rehearse").click()
+    expect(teacher.root.locator(".tk-progress")).to_have_text("120 connected")
+    teacher.button("Go").click()
+    wait_for(lambda: teacher.ticks >= 3)
+    teacher.root.screenshot(path=ROOT / "screenshots" / "classroom-rehearsal.png")
+    expect(teacher.root.locator(".tk-note:visible")).to_contain_text("120 of 120 simulated students joined")
+    expect(teacher.root.locator(".tk-roster tbody tr")).to_have_count(0)
+    notebook.set_theme("Dark")
+    notebook.page.set_viewport_size({"width": 480, "height": 3000})
+    notebook.page.wait_for_timeout(1000)
+    teacher.root.screenshot(path=ROOT / "screenshots" / "classroom-narrow.png")

@@ -1,0 +1,68 @@
+"""A Room with a clock and phones that a test moves by hand."""
+
+import itertools
+import json
+
+from teachkit.classroom.journal import Journal
+from teachkit.classroom.results import Results
+from teachkit.classroom.room import Room
+from teachkit.models import MinorityGame
+
+
+class Hall:
+    def __init__(self, folder, participants=5, deadline=20, seed=1):
+        self.folder, self.participants, self.deadline, self.seed = folder, participants, deadline, seed
+        self.now, self.numbers, self.room = 0.0, itertools.count(1), None
+        self.restart()
+
+    def restart(self):
+        if self.room:
+            self.room.journal.close()
+        game = MinorityGame(participants=self.participants, seed=self.seed)
+        self.room = Room(game, Journal(self.folder), self.deadline, clock=lambda: self.now)
+        self.room.journal.open()
+        self.room.opened()
+        self.screens, self.dropped = {}, {}  # by connection
+
+    def settle(self, seconds=0):
+        self.now += seconds
+        for order in self.room.settle():
+            if order[0] == "drop":
+                self.dropped[order[1]] = order[2]
+            else:
+                for connection, own in order[2]:
+                    self.screens[connection] = {"room": json.loads(order[1]), **json.loads(own)}
+
+    def say(self, connection, **message):
+        self.room.hear(["say", connection, message])
+        self.settle()
+        return self.screens.get(connection)
+
+    def connect(self, who):
+        connection = next(self.numbers)
+        self.say(connection, type="hello", secret=f"the secret of {who:>9}"[:100])
+        return connection
+
+    def join(self, name):
+        connection = self.connect(name)
+        self.say(connection, type="join", name=name)
+        return connection
+
+    def choose(self, connection, side, **when):
+        when = {"game": self.room.state.games, "round": self.room.state.round} | when
+        return self.say(connection, type="choose", side=side, **when)
+
+    def disconnect(self, connection):
+        self.room.hear(["gone", connection])
+        self.settle()
+
+    def go(self):
+        self.room.go()
+        self.settle()
+
+    @property
+    def ticks(self):
+        return self.room.state.game.ticks
+
+    def results(self):
+        return Results(self.room.journal.entries, self.room.state.games)

@@ -1,0 +1,82 @@
+import pytest
+
+from teachkit import panels
+from teachkit.classroom import Classroom
+from teachkit.models import MinorityGame
+
+
+@pytest.fixture
+def room(tmp_path):
+    with Classroom(MinorityGame(participants=5, seed=1), tmp_path, host="127.0.0.1", port=0) as room:
+        yield room
+
+
+def seat(room, name):
+    for message in ({"type": "hello", "secret": name * 16}, {"type": "join", "name": name}):
+        room._call(room._room.hear, ["say", hash(name), message])
+
+
+def test_sliders_wait_for_setup_and_a_slip_does_not_stop_the_class(room):
+    panel = panels.classroom(room)
+    panel.buttons["Login"].click()
+    panel.buttons["Go"].value = True
+    panel.buttons["Close round"].click()
+    panel.controls["participants"].value = 9
+    panel.controls["player_memory"].value = 2
+    panel._controls["android_memory"].typed.value = "60"
+    assert "android_memory must be" in panel.message
+    assert (panel.model.participants, panel.model.player_memory, panel.model.ticks) == (5, 2, 1)
+    assert (panel.controls["participants"].value, room._status().going) == (9, True)
+    panel.buttons["Setup"].click()
+    assert (panel.model.participants, panel.model.player_memory, panel.model.ticks) == (9, 2, 0)
+    assert not panel.buttons["Go"].value
+
+
+def test_go_before_login_says_what_to_do(room):
+    panel = panels.classroom(room)
+    with pytest.raises(RuntimeError):
+        panel.buttons["Go"].value = True
+    assert (panel.message[:19], panel.buttons["Go"].value, room.url) == ("Nobody can join yet", False, None)
+
+
+def test_names_can_be_hidden_and_stay_text_in_downloads(room, monkeypatch):
+    panel, files = panels.classroom(room), []
+    monkeypatch.setattr(panel._view.stage, "download", lambda _, content: files.append(content.decode()))
+    seat(room, "=1+1")
+    for label in ("Close round", "CSV", "CSV without names"):
+        panel.buttons[label].click()
+    assert [file.splitlines()[1].split(",")[1] for file in files] == ["'=1+1", "student 1"]
+    assert "=1+1" in panel._view.tables.value
+    panel.buttons["Hide names"].value = True
+    assert "=1+1" not in panel._view.tables.value + str(panel._roster.rows)
+
+
+def test_removing_everyone_asks_first(room):
+    panel = panels.classroom(room)
+    for name in "ABC":
+        seat(room, name)
+    room.kick("b")
+    with pytest.raises(ValueError, match="Nobody in the room is called 'B'"):
+        room.kick("B")
+    panel.buttons["Remove everyone"].value = True
+    assert [row[1] for row in panel._roster.rows] == ["A", "C"]
+    panel.buttons["Yes, remove them all"].click()
+    assert (panel._roster.rows, panel.model.seats) == ([], {})
+
+
+def test_quick_start_steps(room):
+    panel, steps = panels.classroom(room), []
+    for label in ("Previous", "Next", "Next", "Previous", "Reset"):
+        panel.buttons[label].click()
+        steps.append(panel._steps.step)
+    assert steps == [0, 1, 2, 1, 0]
+
+
+def test_setup_shrinks_a_game_that_had_grown(room):
+    for name in "ABCDEFG":
+        seat(room, name)
+    panel = panels.classroom(room)
+    assert panel.model.participants == 7
+    room.kick_everyone()
+    panel.buttons["Setup"].click()
+    assert panel.model.participants == 5

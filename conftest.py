@@ -1,7 +1,12 @@
 """nbval passes a notebook without outputs, having compared nothing. This makes that a failure."""
 
+import os
+
 import nbformat
 import pytest
+
+# A progress bar appears only if work is slow, so it would make outputs depend on the machine.
+os.environ["TEACHKIT_NO_PROGRESS"] = "1"
 
 
 class WasRun(pytest.Item):

@@ -31,6 +31,8 @@ def drive(panel):
             widget.value = value
             if in_class:
                 panel.buttons["Setup"].click()
+            if (name, value) == ("board", "mega") and "has no price" in panel.message:  # rightly refused
+                continue
             assert not name or str(getattr(panel.model, name)) == str(widget.value), (name, value, panel.message)
             step()
     for button in panel.buttons.values():

@@ -1,5 +1,6 @@
 """Run notebooks (all, or those named) and save them as they are committed: with outputs, without widget state."""
 
+import os
 import sys
 import time
 from pathlib import Path
@@ -27,6 +28,7 @@ def refresh(path: Path) -> None:
 
 
 if __name__ == "__main__":
+    os.environ["TEACHKIT_NO_PROGRESS"] = "1"
     everything = [path for path in sorted(NOTEBOOKS.rglob("*.ipynb")) if ".ipynb_checkpoints" not in path.parts]
     for path in [Path(name) for name in sys.argv[1:]] or everything:
         began = time.monotonic()

@@ -3,6 +3,7 @@
 import pandas as pd
 from lab import wait_for
 from playwright.sync_api import expect
+from shared import ROOT
 
 from teachkit.models import MinorityGame
 
@@ -106,3 +107,27 @@ Panel(Brittle())"""
     assert not panel.going
     panel.button("Setup").click()
     expect(panel.root.get_by_role("alert")).to_have_count(0)
+
+
+def test_swing_yourself_one_event_and_the_log(run_cells):
+    notebook = run_cells(
+        IMPORTS, "panel = panels.whack_a_mole(WhackAMole(seed=1))\npanel", "panels.distribution_center()"
+    )
+    panel = notebook.panel().wait_until_painted()
+    panel.button("Swing yourself").click()
+    expect(panel.monitor("The computer's, on average")).to_have_text("0.673")
+    panel.button("Next event").click()
+    expect(panel.monitor("Moles")).to_have_text("1")
+    panel.button("Step").click()
+    expect(panel.counter).not_to_have_text("ticks: 0")
+    (x, y), canvas = notebook.ask("panel.model.mole"), panel.root.locator("canvas")
+    side = canvas.bounding_box()["width"]
+    canvas.click(position={"x": (x + 0.5) / 5 * side, "y": (4.5 - y) / 5 * side})
+    expect(panel.monitor("Fraction of moles whacked")).to_have_text("1.000")
+    panel.root.screenshot(path=ROOT / "screenshots" / "whack_a_mole-by-hand.png")
+
+    center = notebook.panel(1).wait_until_painted()
+    center.button("Step").click()
+    with notebook.page.expect_download() as download:
+        center.button("Download the log").click()
+    assert pd.read_csv(download.value.path()).event.tolist().count("arrive") == 6

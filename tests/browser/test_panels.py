@@ -7,13 +7,17 @@ from shared import ROOT
 
 from teachkit.figures import theme
 
+ALL_RULES = "go_to_jail=True, doubles='third jails', cards=True"
 # Each panel's model, and a colour that its world must show.
 PANELS = {
-    "minority_game": ("MinorityGame", theme.GREY),
-    "whack_a_mole": ("WhackAMole", "#7DB86B"),
-    "monopoly": ("Monopoly", theme.HEAT[-1]),
+    "minority_game": ("MinorityGame(seed=1)", theme.GREY),
+    "whack_a_mole": ("WhackAMole(seed=1)", "#7DB86B"),
+    "mousetrap": ("Mousetrap(seed=1)", theme.BLUE),
+    "distribution_center": ("DistributionCenter(seed=1)", theme.BLUE),
+    "monopoly": (f"Monopoly({ALL_RULES}, seed=1)", theme.HEAT[-1]),
+    "monopoly_dashboard": (f"Monopoly({ALL_RULES}, seed=1)", theme.HEAT[-1]),
 }
-OVERFLOW = """panel => [...panel.querySelectorAll("button, label, input, canvas, table, .tk-chart, .tk-monitor")]
+OVERFLOW = """panel => [...panel.querySelectorAll("button, label, input, canvas, .tk-table, .tk-chart, .tk-monitor")]
     .filter(part => part.offsetParent && (part.getBoundingClientRect().right > panel.getBoundingClientRect().right
         || part.matches("button, label") && part.scrollWidth > part.clientWidth + 1))
     .map(part => part.outerHTML.slice(0, 200))"""
@@ -22,7 +26,7 @@ OVERFLOW = """panel => [...panel.querySelectorAll("button, label, input, canvas,
 @pytest.fixture(scope="module")
 def cells():
     return [
-        f"from teachkit import models, panels\n{name} = panels.{name}(models.{model}(seed=1))\n{name}"
+        f"from teachkit import models, panels\n{name} = panels.{name}(models.{model})\n{name}"
         for name, (model, _) in PANELS.items()
     ]
 
@@ -51,6 +55,10 @@ def test_each_panel_paints_goes_and_stops_and_fits_every_screen(run_cells, cells
         for chart in panel.root.locator(".tk-chart").all():
             expect(chart.locator(".trace path").first).to_be_attached()
     assert notebook.ask("len(__import__('teachkit').ui.screens._pages_with_plotly)") == 1
+
+    board = notebook.panel(list(PANELS).index("monopoly")).root
+    board.locator("canvas").hover(position={"x": 20, "y": board.locator("canvas").bounding_box()["height"] - 20})
+    expect(board.locator(".tk-tip")).to_contain_text("in jail: ")
 
     for look in ("light", "dark", "narrow"):
         if look == "dark":

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from shared import Walk
 
 from teachkit import Model, ParameterError, slider
-from teachkit.models import MinorityGame, Monopoly, WhackAMole
+from teachkit.models import DistributionCenter, MinorityGame, Monopoly, Mousetrap, WhackAMole
 
 
 class Countdown(Model):
@@ -129,7 +129,7 @@ def test_a_drawn_seed_repeats_the_run():
     assert not walk.run(5).equals(first)
 
 
-@pytest.mark.parametrize("kind", [MinorityGame, Monopoly, WhackAMole])
+@pytest.mark.parametrize("kind", [DistributionCenter, MinorityGame, Monopoly, Mousetrap, WhackAMole])
 @given(seed=st.integers(0, 2**32 - 1), stretches=st.lists(st.integers(0, 40), max_size=4))
 def test_steps_and_runs_of_any_length_agree(kind, seed, stretches):
     stepped, run = kind(seed=seed), kind(seed=seed)
@@ -140,7 +140,7 @@ def test_steps_and_runs_of_any_length_agree(kind, seed, stretches):
     pd.testing.assert_frame_equal(stepped.data, run.data)
 
 
-@pytest.mark.parametrize("kind", [MinorityGame, Monopoly, WhackAMole])
+@pytest.mark.parametrize("kind", [DistributionCenter, MinorityGame, Monopoly, Mousetrap, WhackAMole])
 @pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda model: pickle.loads(pickle.dumps(model))])
 def test_a_copy_goes_on_as_the_original_does(kind, duplicate):
     model = kind(seed=1)

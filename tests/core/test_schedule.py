@@ -1,7 +1,10 @@
 import math
+from datetime import UTC, date, datetime, timedelta
 
+import pandas as pd
 import pytest
 import simpy
+from dateutil.relativedelta import relativedelta
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -197,3 +200,46 @@ def test_random_programs_run_in_the_same_order_as_in_simpy(program):
     ours, theirs = Schedule(), simpy.Environment()
     expected = trace(simpy_after, lambda: theirs.now, theirs.run)
     assert trace(lambda delay, action: ours.after(delay, action).cancel, lambda: ours.now, ours.run) == expected
+
+
+@pytest.mark.parametrize("month", [relativedelta(months=1), pd.DateOffset(months=1)])
+def test_monthly_from_the_31st(ran, month):
+    schedule = Schedule(start=datetime(2021, 1, 31))
+    schedule.every(month, lambda: ran.append(f"{schedule.now:%d %b}"), start=schedule.now)
+    schedule.run_until(date(2021, 4, 30))
+    assert ran == ["31 Jan", "28 Feb", "31 Mar", "30 Apr"]
+
+
+@pytest.mark.parametrize("tick", [timedelta(hours=7), timedelta(days=1 / 3), timedelta(days=45)])
+def test_monthly_from_the_first_whatever_a_ticks_length(ran, tick):
+    schedule = Schedule(start=datetime(2011, 1, 1))
+    schedule.every(relativedelta(months=1), lambda: ran.append(schedule.now))
+    while len(ran) < 24:
+        schedule.run_until(schedule.now + tick)
+    assert ran[:24] == [datetime(2011 + months // 12, 1 + months % 12, 1) for months in range(1, 25)]
+
+
+def test_dates_do_not_drift_and_now_is_never_in_the_past(ran):
+    schedule = Schedule(start=datetime(2020, 5, 1, tzinfo=UTC))
+    schedule.every(timedelta(seconds=0.1), lambda: schedule.at(schedule.now, ran.append, schedule.now))
+    schedule.run_until(datetime(2020, 5, 1, 0, 10, tzinfo=UTC))
+    assert (len(ran), ran[-1]) == (6000, schedule.now)
+    numbers = Schedule(0.1 + 0.2)
+    assert numbers.at(0.3, print).time == numbers.now
+
+
+@pytest.mark.parametrize(
+    ("call", "words"),
+    [
+        (lambda s: s.at(5, print), "a date and time from now"),
+        (lambda s: s.at(datetime(2020, 1, 1), print), r"2020-01-01 00:00:00.*\(2020-05-01 00:00:00\)"),
+        (lambda s: s.at(datetime(2021, 1, 1, tzinfo=UTC), print), "a date and time from now"),
+        (lambda s: s.after(5, print), "a duration such as"),
+        (lambda s: s.every(timedelta(0), print), "a duration above 0"),
+        (lambda s: s.run_until(5), "a date and time from now"),
+        (lambda s: Schedule("May"), "a number or a datetime"),
+    ],
+)
+def test_a_schedule_of_dates_refuses_other_times(call, words):
+    with pytest.raises(ValueError, match=words):
+        call(Schedule(start=date(2020, 5, 1)))

@@ -55,3 +55,29 @@ def test_a_swing_lands_on_the_mole_or_beside_it():
         else:
             assert game.struck is None
     assert distances == {1}
+
+
+@pytest.mark.parametrize("clear", [True, False])
+def test_single_events_play_the_same_game(clear):
+    game = WhackAMole(seed=1, clear_on_whack=clear)
+    game.run_one_event()
+    assert (game.moles, game.schedule.recent().action.tolist()) == (1, ["appear"])
+    while not game.done():
+        game.run_one_event()
+    assert game.data.equals(WhackAMole(seed=1, clear_on_whack=clear).run())
+
+
+def test_by_hand_there_is_one_swing_a_tick_and_none_by_the_computer():
+    game = WhackAMole(seed=1, mole_speed=1)
+    game.by_hand = True
+    game.run(30)
+    while game.mole is None:
+        game.step()
+    game.swing((9, 9))
+    game.swing(game.mole)
+    assert game.whacked == 0
+    game.step()
+    while game.mole is None:
+        game.step()
+    game.swing(game.mole)
+    assert (game.whacked, game.mole, len(game.schedule)) == (1, None, 1)

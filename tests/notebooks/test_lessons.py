@@ -13,6 +13,8 @@ from shared import LESSONS, ROOT
 OTHER_VALUES = {
     "start_here": {"seed": 5},
     "1_visit_frequency": {"players": 3, "games": 50, "rounds": 20, "scenario": "Three players"},
+    "2_markov_chain": {"games": 40, "jail_stay": "long", "board": "mega"},
+    "3_investments": {"players": 3, "games": 30, "rounds": 15},
     "1_whack_a_mole": {"mole_speed": 7.5, "shortest_visit": 0, "games": 5},
     "2_classroom": {"participants": 11, "host": "127.0.0.1", "deadline": 5},
     "1_androids": {"participants": 51, "android_memory": 5, "strategies": 2, "rounds": 60, "games": 2},

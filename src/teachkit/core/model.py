@@ -29,7 +29,7 @@ SEEDS = 2**32  # below this, a seed survives a float column or a spreadsheet
 SEED = slider(0, 0, SEEDS - 1)
 TICKS = slider(0, 0, 1, limits=(0, None))
 
-# Fixed for good: a longer list would refuse models that work today. Model's other members start with an underscore.
+# Fixed for good: a longer list would refuse models that work today. Model's other members start with `_model_`.
 RESERVED = frozenset(
     {"setup", "go", "report", "done", "check", "step", "run", "reset"}
     | {"data", "ticks", "parameters", "seed", "rng", "tick", "repetition"}
@@ -38,6 +38,13 @@ RESERVED = frozenset(
 
 def new_seed() -> int:
     return secrets.randbelow(SEEDS)
+
+
+def derived_seeds(seed: int | None, count: int) -> list[int]:
+    """`count` seeds that follow from `seed`. Asking for more leaves the first ones the same."""
+    root = new_seed() if seed is None else SEED.read("seed", seed)
+    seeds: list[int] = np.random.SeedSequence(root).generate_state(count).tolist()
+    return seeds
 
 
 @dataclass_transform(kw_only_default=True, eq_default=False)
@@ -52,15 +59,15 @@ class Model(_TypedKeywords):
     model that ends, `done`. Draw all random numbers from `self.rng`, so that a seed repeats a run.
     """
 
-    _declared: ClassVar[Declarations]
-    _taken: ClassVar[frozenset[str]] = RESERVED
+    _model_declared: ClassVar[Declarations]
+    _model_taken: ClassVar[frozenset[str]] = RESERVED
     if TYPE_CHECKING:
         seed: _Seed = _Seed()
 
     def __init__(self, *, seed: int | None = None, **parameters: Any) -> None:
         if type(self).go is Model.go:
             raise TypeError(f"{type(self).__name__} needs a method go(self) that says what happens in one tick.")
-        vars(self).update(self._declared.defaults, _running=False)
+        vars(self).update(self._model_declared.defaults, _model_running=False)
         self.reset(seed=new_seed() if seed is None else seed, **parameters)
 
     # What the author of a model writes
@@ -86,52 +93,54 @@ class Model(_TypedKeywords):
 
     def step(self) -> None:
         """Play one tick and record it. Does nothing once the model is done."""
-        self._play(1)
+        self._model_play(1)
 
     def run(self, ticks: int | None = None) -> pd.DataFrame:
         """Play `ticks` more ticks, or fewer if the model ends, and return `data`. Without `ticks`, play to the end."""
         if ticks is None and type(self).done is Model.done:
             raise ValueError(f"{type(self).__name__} has no end, so say how many ticks to run, as in run(100).")
-        self._play(math.inf if ticks is None else TICKS.read("ticks", ticks))
+        self._model_play(math.inf if ticks is None else TICKS.read("ticks", ticks))
         return self.data
 
     def reset(self, *, seed: int | None = None, **parameters: Any) -> None:
         """Change these parameters and start again, with the same seed unless given one; on an error, change nothing."""
-        changes = self._declared.read(parameters)
+        changes = self._model_declared.read(parameters)
         changes["seed"] = self.seed if seed is None else SEED.read("seed", seed)
-        self._check_with(changes)
+        self._model_check_with(changes)
         state, before = vars(self), dict(vars(self))
         try:
-            state.update(changes, _ticks=0, _running=True, _rng=np.random.default_rng(changes["seed"]))
-            self._record = Record(self._declared.live, self._taken)
-            self._note_live()
+            state.update(
+                changes, _model_ticks=0, _model_running=True, _model_rng=np.random.default_rng(changes["seed"])
+            )
+            self._model_record = Record(self._model_declared.live, self._model_taken)
+            self._model_note_live()
             self.setup()
-            self._report_the_start()
+            self._model_report_the_start()
         except BaseException:
             state.clear()
             state.update(before)
             raise
-        state["_running"] = before["_running"]
+        state["_model_running"] = before["_model_running"]
 
     @property
     def data(self) -> pd.DataFrame:
         """A row for each tick from 1: `tick`, the reported values and the live parameters."""
-        return self._record.table()
+        return self._model_record.table()
 
     @property
     def ticks(self) -> int:
         """How many ticks have been played. Inside `go`, the tick being played is not yet counted."""
-        return self._ticks  # type: ignore[attr-defined, no-any-return]
+        return self._model_ticks  # type: ignore[attr-defined, no-any-return]
 
     @property
     def rng(self) -> np.random.Generator:
         """The model's random numbers, started from `seed`."""
-        return self._rng  # type: ignore[attr-defined, no-any-return]
+        return self._model_rng  # type: ignore[attr-defined, no-any-return]
 
     @property
     def parameters(self) -> dict[str, Any]:
         """The values in force, by name."""
-        return {name: getattr(self, name) for name in self._declared}
+        return {name: getattr(self, name) for name in self._model_declared}
 
     def __repr__(self) -> str:
         settings = {**self.parameters, "seed": self.seed}
@@ -141,8 +150,8 @@ class Model(_TypedKeywords):
 
     def __init_subclass__(cls, **keywords: Any) -> None:
         super().__init_subclass__(**keywords)
-        cls._declared = Declarations(cls, RESERVED)
-        cls._taken = RESERVED.union(cls._declared)
+        cls._model_declared = Declarations(cls, RESERVED)
+        cls._model_taken = RESERVED.union(cls._model_declared)
         for name in ("setup", "go", "report", "done", "check"):
             if not callable(getattr(cls, name)):
                 raise TypeError(f"{cls.__name__}.{name} must be a plain method: def {name}(self).")
@@ -154,70 +163,70 @@ class Model(_TypedKeywords):
 
         def __setattr__(self, name, value):
             state = self.__dict__
-            if name in self._taken:
-                self._assign(name, value)
+            if name in self._model_taken:
+                self._model_assign(name, value)
             elif name in state:
                 state[name] = value
             else:
                 # A new attribute from outside, spelt nearly as a parameter, is a slip that would silently do nothing.
-                outside = not state.get("_running", True) and not name.startswith("_")
-                if outside and not hasattr(type(self), name) and self._declared.meant(name, cutoff=0.8):
-                    raise self._declared.unknown(name)
+                outside = not state.get("_model_running", True) and not name.startswith("_")
+                if outside and not hasattr(type(self), name) and self._model_declared.meant(name, cutoff=0.8):
+                    raise self._model_declared.unknown(name)
                 object.__setattr__(self, name, value)
 
-    def _assign(self, name: str, value: object) -> None:
-        if name in self._declared.live:
-            change = self._declared.read({name: value})
-            self._check_with(change)
+    def _model_assign(self, name: str, value: object) -> None:
+        if name in self._model_declared.live:
+            change = self._model_declared.read({name: value})
+            self._model_check_with(change)
             vars(self).update(change)
-            self._note_live()
-        elif name in self._declared or name == "seed":
+            self._model_note_live()
+        elif name in self._model_declared or name == "seed":
             raise ParameterError(
                 f"{name} cannot change during a run: use reset({name}={quoted(value)}), which starts again."
             )
         else:
             raise AttributeError(f"{name!r} belongs to Model and cannot be assigned: choose another name.")
 
-    def _check_with(self, changes: Mapping[str, Any]) -> None:
+    def _model_check_with(self, changes: Mapping[str, Any]) -> None:
         candidate = object.__new__(type(self))
-        vars(candidate).update(vars(self), **changes, _running=True)
+        vars(candidate).update(vars(self), **changes, _model_running=True)
         candidate.check()
 
-    def _note_live(self) -> None:
-        self._live = tuple(getattr(self, name) for name in self._declared.live)
+    def _model_note_live(self) -> None:
+        self._model_live = tuple(getattr(self, name) for name in self._model_declared.live)
 
-    def _report_the_start(self) -> None:
+    def _model_report_the_start(self) -> None:
         try:
             with np.errstate(all="ignore"):
                 report = self.report()
         except Exception:  # it may need a tick first; a real fault comes back at the first step
             return
-        self._record.begin(report)
+        self._model_record.begin(report)
 
-    def _play(self, ticks: float) -> None:
-        state, record = vars(self), self._record
-        was_running, state["_running"] = state["_running"], True
+    def _model_play(self, ticks: float) -> None:
+        state, record = vars(self), self._model_record
+        was_running, state["_model_running"] = state["_model_running"], True
         try:
             while ticks > 0 and not self.done():
-                live = self._live
+                live = self._model_live
                 self.go()
-                state["_ticks"] += 1
+                state["_model_ticks"] += 1
                 record.add(self.report(), live)
                 ticks -= 1
         finally:
-            state.update(_running=was_running, _ticks=len(self._record))
+            state.update(_model_running=was_running, _model_ticks=len(self._model_record))
 
 
-Model._declared = Declarations(Model, RESERVED)
+Model._model_declared = Declarations(Model, RESERVED)
 
 
 def declarations(model: Model | type[Model]) -> Declarations:
-    return model._declared
+    return model._model_declared
 
 
 def record_of(model: Model) -> Record:
     """The record behind `model.data`. Each start of the model has a new one."""
-    return model._record
+    return model._model_record
 
 
 def _only_while_running(method: Callable[[Any], None], instead: Callable[[Model], None]) -> Callable[[Model], None]:
@@ -225,7 +234,7 @@ def _only_while_running(method: Callable[[Any], None], instead: Callable[[Model]
 
     @functools.wraps(method)
     def guarded(model: Model) -> None:
-        return method(model) if model.__dict__["_running"] else instead(model)
+        return method(model) if model.__dict__["_model_running"] else instead(model)
 
     return guarded
 

@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-import itertools
 import math
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from fractions import Fraction
+from datetime import datetime
 from heapq import heapify, heappop, heappush
 from typing import TYPE_CHECKING, Any
+
+from teachkit.core.times import Repeats, Time, as_time
 
 if TYPE_CHECKING:
     import pandas as pd
 
-NEVER = math.inf
 LONGEST_INSTANT = 1_000_000  # events that may cause one another without the clock moving
 REMEMBERED = 20  # events that `recent` shows
 
@@ -23,12 +23,12 @@ class Event:
 
     __slots__ = ("_later", "_schedule", "action", "args", "state", "time")
 
-    time: float
+    time: Time
     action: Callable[..., object]
     args: tuple[Any, ...]
     state: str
     _schedule: Schedule
-    _later: Iterator[float] | None  # the further times of a repeating event
+    _later: Iterator[Time] | None  # the further times of a repeating event
 
     def cancel(self) -> None:
         """Make sure that the event does not run, or not again. Harmless if it is already over."""
@@ -39,19 +39,28 @@ class Event:
 
 
 class Schedule:
-    """Events run in time order; in a tie, first scheduled is first run. The clock never goes back."""
+    """Events run in time order; in a tie, first scheduled is first run. The clock never goes back.
 
-    def __init__(self) -> None:
-        self._now: float = 0
-        self._heap: list[tuple[float, int, Event]] = []  # (time, order of scheduling, event)
+    Times are numbers. If `start` is a datetime they are datetimes, and delays are timedeltas or, for calendar months,
+    dateutil's relativedeltas.
+    """
+
+    def __init__(self, start: Time = 0) -> None:
+        self._now: Time = as_time(start, like=None)
+        if self._now is None:
+            raise ValueError(f"A schedule starts at a number or a datetime, not {start!r}.")
+        self._never: Time = (
+            datetime(9999, 1, 1, tzinfo=self._now.tzinfo) if isinstance(self._now, datetime) else math.inf
+        )
+        self._heap: list[tuple[Time, int, Event]] = []  # (time, order of scheduling, event)
         self._scheduled = 0
         self._cancelled = 0  # cancelled events stay in the heap until they surface, or are half of it
         self._repeating = 0
         self._running: Event | None = None
-        self._recent: deque[tuple[float, Event, str]] = deque(maxlen=REMEMBERED)
+        self._recent: deque[tuple[Time, Event, str]] = deque(maxlen=REMEMBERED)
 
     @property
-    def now(self) -> float:
+    def now(self) -> Time:
         """The clock. While an event runs, this is the event's own time."""
         return self._now
 
@@ -59,27 +68,22 @@ class Schedule:
         """How many events are waiting."""
         return len(self._heap) - self._cancelled
 
-    def at(self, time: float, action: Callable[..., object], *args: Any) -> Event:
+    def at(self, time: Time, action: Callable[..., object], *args: Any) -> Event:
         """Schedule `action(*args)` for `time`."""
         return self._add(time, action, args)
 
-    def after(self, delay: float, action: Callable[..., object], *args: Any) -> Event:
+    def after(self, delay: Time, action: Callable[..., object], *args: Any) -> Event:
         """Schedule `action(*args)` for `delay` from now."""
         try:
             time = self._now + delay
         except TypeError:
-            raise ValueError(f"A delay must be a number, not {delay!r}.") from None
+            kind = "a duration such as timedelta(minutes=5)" if isinstance(self._now, datetime) else "a number"
+            raise ValueError(f"A delay must be {kind}, not {delay!r}.") from None
         return self._add(time, action, args)
 
-    def every(self, interval: float, action: Callable[..., object], *args: Any, start: float | None = None) -> Event:
+    def every(self, interval: Time, action: Callable[..., object], *args: Any, start: Time | None = None) -> Event:
         """Repeat `action(*args)` until it is cancelled: first at `start`, or else one `interval` from now."""
-        if not (_is_time(interval) and interval > 0):
-            raise ValueError(f"An interval must be a number above 0, not {interval!r}.")
-        if start is not None and not _is_time(start):
-            raise ValueError(f"Cannot start repeating at {start!r}: it needs a time from now ({self._now}) on.")
-        step = _as_meant(interval)
-        first = _as_meant(self._now) + step if start is None else _as_meant(start)
-        times = (_as_plain(first + turn * step) for turn in itertools.count())
+        times = Repeats(self._now, interval, None if start is None else self._from_now(start, "start repeating at"))
         event = self.at(next(times), action, *args)
         event._later = times
         self._repeating += 1
@@ -87,18 +91,18 @@ class Schedule:
 
     def step(self) -> None:
         """Run the next event, if there is one."""
-        self._run(NEVER, just_one=True)
+        self._run(self._never, just_one=True)
 
-    def run_until(self, time: float) -> None:
+    def run_until(self, time: Time) -> None:
         """Run every event due by `time`, those at `time` included, and leave the clock there."""
-        if not (_is_time(time) and time >= self._now):
-            raise ValueError(f"Cannot run until {time!r}: it needs a time from now ({self._now}) on.")
+        if type(time) is not int or type(self._now) is not int or time < self._now:  # whole ticks need no closer look
+            time = self._from_now(time, "run until")
         self._run(time)
         self._now = time
 
     def run(self) -> None:
         """Run until nothing is waiting."""
-        self._run(NEVER, to_the_end=True)
+        self._run(self._never, to_the_end=True)
 
     def clear(self) -> None:
         """Cancel everything."""
@@ -118,13 +122,13 @@ class Schedule:
         """The last 20 events to leave the schedule, oldest first: `time`, `action`, `args`, `outcome`."""
         return _table(self._recent, "outcome")
 
-    def _add(self, time: float, action: Callable[..., object], args: tuple[Any, ...]) -> Event:
+    def _add(self, time: Time, action: Callable[..., object], args: tuple[Any, ...]) -> Event:
         try:
-            fine = self._now <= time < NEVER
+            fine = self._now <= time < self._never
         except TypeError:
             fine = False
         if not fine:
-            raise ValueError(f"Cannot schedule an event at {time!r}: it needs a time from now ({self._now}) on.")
+            time = self._from_now(time, "schedule an event at")
         if not callable(action):
             raise TypeError(f"An action must be a function, not {action!r}: write its name without calling it.")
         event = Event()  # filled in here, because calling an __init__ is slow beside the rest
@@ -134,7 +138,16 @@ class Schedule:
         heappush(self._heap, (time, order, event))
         return event
 
-    def _run(self, until: float, *, just_one: bool = False, to_the_end: bool = False) -> None:
+    def _from_now(self, given: Time, verb: str) -> Time:
+        """`given` as a time of this schedule's kind; a ValueError if it is none, or is past."""
+        time = as_time(given, like=self._now)
+        if time is None or not self._now <= time < self._never:
+            kind = "a date and time" if isinstance(self._now, datetime) else "a time"
+            shown = given if isinstance(given, datetime) else repr(given)
+            raise ValueError(f"Cannot {verb} {shown}: it needs {kind} from now ({self._now}) on.")
+        return time
+
+    def _run(self, until: Time, *, just_one: bool = False, to_the_end: bool = False) -> None:
         if self._running is not None:
             raise RuntimeError("An event cannot run the schedule: let it schedule what should follow instead.")
         heap, remember = self._heap, self._recent.append
@@ -169,7 +182,7 @@ class Schedule:
             if just_one:
                 return
 
-    def _repeat(self, event: Event, time: float) -> None:
+    def _repeat(self, event: Event, time: Time) -> None:
         event.time, event.state = time, "waiting"
         self._scheduled += 1
         self._repeating += 1
@@ -181,7 +194,7 @@ class Schedule:
             self._recent.append((event.time, event, "cancelled"))
             self._repeating -= event._later is not None
             self._cancelled += 1
-            if self._cancelled > len(self):
+            if 2 * self._cancelled > len(self._heap):
                 self._heap[:] = [entry for entry in self._heap if entry[2].state == "waiting"]
                 heapify(self._heap)
                 self._cancelled = 0
@@ -191,30 +204,12 @@ class Schedule:
         return [event for _, _, event in sorted(self._heap) if event.state == "waiting"]
 
 
-def _is_time(time: Any) -> bool:
-    try:
-        return math.isfinite(time)
-    except TypeError:
-        return False
-
-
-def _as_meant(number: float) -> Fraction:
-    """The simple fraction that a float stands for, so that three steps of 0.1 make 0.3 and nothing drifts."""
-    exact = Fraction(float(number))
-    simple = exact.limit_denominator(10**9)
-    return simple if float(simple) == float(number) else exact
-
-
-def _as_plain(time: Fraction) -> float:
-    return time.numerator if time.denominator == 1 else float(time)
-
-
 def _name(action: Callable[..., object]) -> str:
     action = getattr(action, "func", action)  # looks inside a functools.partial
     return getattr(action, "__name__", type(action).__name__)
 
 
-def _table(entries: Iterable[tuple[float, Event, object]], last: str) -> pd.DataFrame:
+def _table(entries: Iterable[tuple[Time, Event, object]], last: str) -> pd.DataFrame:
     import pandas as pd
 
     rows = [(time, _name(event.action), event.args, more) for time, event, more in entries]

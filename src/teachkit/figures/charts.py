@@ -85,6 +85,33 @@ def bars(
     return _with_levels(figure, levels)
 
 
+def points(
+    table: pd.DataFrame,
+    x: str,
+    y: str,
+    *,
+    names: str,
+    title: str = "",
+    x_label: str = "",
+    y_label: str = "",
+    percent: bool = False,
+) -> Any:
+    """A point for each row. `names` show under the mouse, and beside the points that have room."""
+    figure = frame(title, x_label or in_words(x), y_label or in_words(y), percent)
+    xs, ys, labels = column(table, x), column(table, y), column(table, names)
+    both = table[[x, y]].astype(float)
+    places = ((both - both.min()) / (both.max() - both.min())).fillna(0).to_numpy()
+    shown: list[int] = []
+    for index in (-abs(places - places.mean(axis=0)).sum(axis=1)).round(6).argsort(kind="stable"):  # outliers first
+        if not any((abs(places[index] - places[other]) < (0.16, 0.08)).all() for other in shown):
+            shown.append(index)
+    return figure.add_scatter(
+        x=xs, y=ys, mode="markers+text", text=[label if index in shown else "" for index, label in enumerate(labels)],
+        hovertext=labels, hoverinfo="x+y+text", textposition="top center", textfont={"size": 12}, cliponaxis=False,
+        marker={"size": 9, "color": theme.BLUE},
+    )  # fmt: skip
+
+
 def _with_levels(figure: Any, levels: Mapping[str, float] | None) -> Any:
     for index, (name, level) in enumerate((levels or {}).items()):
         line = {"color": "#57606A", "width": 1.5, "dash": ("dash", "dot", "dashdot")[index % 3]}

@@ -12,7 +12,10 @@ def visits(frequencies: pd.DataFrame, exact: pd.DataFrame | None = None, *, titl
     """A bar for each field's `share`, on an axis that reaches 6% at least. With `exact`, those shares are marked."""
     table = frequencies
     if exact is not None:
-        table = table.merge(exact[["field", "share"]].rename(columns={"share": "exact"}), on="field", how="outer")
+        keys = [name for name in ("field", "name") if name in table and name in exact]
+        table = table.merge(exact[[*keys, "share"]].rename(columns={"share": "exact"}), on=keys, how="outer")
+    if table["field"].duplicated().any():  # "In Jail" shares its field's number, and gets a bar at the end
+        table = table.assign(field=table["field"].where(table["name"] != "In Jail", table["field"].max() + 1))
     compared = exact is not None
     figure = bars(
         table, "field", "share", exact="exact" if compared else None,
@@ -23,4 +26,9 @@ def visits(frequencies: pd.DataFrame, exact: pd.DataFrame | None = None, *, titl
         figure.update_traces(hovertext=column(table, "name"))
     highest = max(share or 0 for trace in figure.data for share in trace.y)
     figure.update_yaxes(range=[0, round(max(0.06, 1.08 * highest), 4)])
-    return figure.update_xaxes(tick0=1, dtick=1, tickangle=0, tickfont={"size": 11})
+    places = column(table, "field")
+    labels = [
+        "jail" if name == "In Jail" else str(place)
+        for place, name in zip(places, table.get("name", places), strict=True)
+    ]
+    return figure.update_xaxes(tickvals=places, ticktext=labels, tickangle=0, tickfont={"size": 11})

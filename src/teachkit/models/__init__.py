@@ -1,7 +1,17 @@
 """The models of the lessons."""
 
-from teachkit.models.minority_game import MinorityGame
-from teachkit.models.monopoly import Monopoly
+from teachkit.models.distribution_center import DistributionCenter
+from teachkit.models.minority_game import ChalletZhangGame, MinorityGame
+from teachkit.models.monopoly import Monopoly, MonopolyProfits
+from teachkit.models.mousetrap import Mousetrap
 from teachkit.models.whack_a_mole import WhackAMole
 
-__all__ = ["MinorityGame", "Monopoly", "WhackAMole"]
+__all__ = [
+    "ChalletZhangGame",
+    "DistributionCenter",
+    "MinorityGame",
+    "Monopoly",
+    "MonopolyProfits",
+    "Mousetrap",
+    "WhackAMole",
+]

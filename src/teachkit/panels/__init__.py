@@ -1,8 +1,22 @@
 """A ready-made panel for each model. Without a model, each makes one with the default settings."""
 
 from teachkit.panels.classroom_panel import classroom
+from teachkit.panels.distribution_center_panel import distribution_center
 from teachkit.panels.minority_game_panel import minority_game
-from teachkit.panels.monopoly_panel import monopoly
+from teachkit.panels.monopoly_dashboard_panel import monopoly_dashboard
+from teachkit.panels.monopoly_panel import monopoly, monopoly_profits
+from teachkit.panels.mousetrap_panel import mousetrap
+from teachkit.panels.phase_transition_panel import phase_transition
 from teachkit.panels.whack_a_mole_panel import whack_a_mole
 
-__all__ = ["classroom", "minority_game", "monopoly", "whack_a_mole"]
+__all__ = [
+    "classroom",
+    "distribution_center",
+    "minority_game",
+    "monopoly",
+    "monopoly_dashboard",
+    "monopoly_profits",
+    "mousetrap",
+    "phase_transition",
+    "whack_a_mole",
+]

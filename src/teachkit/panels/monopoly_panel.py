@@ -1,32 +1,72 @@
-"""The Monopoly panel."""
+"""The Monopoly panels: visits, and money."""
 
-from teachkit.models import Monopoly
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from teachkit.models import Monopoly, MonopolyProfits
 from teachkit.panels.arguments import given_or_new
-from teachkit.panels.monopoly_board import WORLD, shares
-from teachkit.ui import Bars, Monitor, Panel
+from teachkit.panels.monopoly_board import WORLD, exact_shares, shares
+from teachkit.ui import Bars, Monitor, Panel, Plot, Table
 
 
 def monopoly(model: Monopoly | None = None) -> Panel:
-    """The board as a heat map, and the histogram of visits as it grows."""
+    """The board as a heat map, and the histogram of visits as it grows towards the exact answer."""
     return Panel(
         given_or_new(model, Monopoly),
         title="Monopoly",
         speed=4,
         world=WORLD,
-        monitors=[
-            Monitor("turns", "Turns played"),
-            Monitor("busiest_share", "Highest share", format=".2%"),
-            Monitor(busiest, "Most visited field so far"),
-        ],
+        tables=[Table(top_ten, "Most visited")],
+        monitors=[Monitor("turns", "Turns played")],
         plots=[
             Bars(
-                shares, names=lambda game: [field.name for field in game.fields],
-                title="Visits to each field", x_label="field", y_label="share", y_range=(0, 0.06), y_format=".1~%",
+                visits, stacked=True, exact=lambda game: game._folded(exact_shares(game)), error=errors, names=names,
+                title="Visits to each field", x_label="field", y_label="share", y_range=(0, 0.06), y_format=".2~%",
             )
         ],
     )  # fmt: skip
 
 
-def busiest(game: Monopoly) -> str | None:
-    position = int(game.visits.argmax())
-    return f"{position + 1}. {game.fields[position].name}" if game.ticks else None
+def monopoly_profits(model: MonopolyProfits | None = None) -> Panel:
+    """Who is ahead, and which fields have paid off, as means over all games."""
+    return Panel(
+        given_or_new(model, MonopolyProfits),
+        title="Monopoly with money",
+        speed=8,
+        monitors=[Monitor("turns", "Turns played")],
+        plots=[
+            Bars(lambda game: game.wallets.mean(axis=0) - game.wallets.mean(), labels=seats,
+                 title="Lead over the table's mean wallet", x_label="player", y_label="dollars", y_range=(-100, 100)),
+            Bars(lambda game: (game.ranks == 1).mean(axis=0), labels=seats,
+                 title="Games led (ties included)", x_label="player", y_range=(0, 0.5), y_format=".0%"),
+            Plot({"first": lambda game: game.wallets[:, 0].mean(), "last": lambda game: game.wallets[:, -1].mean()},
+                 title="Mean wallet, by order of play", x_label="round", y_label="dollars"),
+            Bars(lambda game: (game.earned - game.spent).mean(axis=0), names=names,
+                 title="Rent less spending", x_label="field", y_label="dollars", y_range=(-100, 100)),
+        ],
+    )  # fmt: skip
+
+
+def seats(game: Monopoly) -> range:
+    return range(1, game.players + 1)
+
+
+def names(game: Monopoly) -> list[str]:
+    return [field.name for field in game.fields]
+
+
+def visits(game: Monopoly) -> dict[str, Any]:
+    share = shares(game)
+    return {"simulated": share[:-1]} | ({"in jail": game._folded(share) - share[:-1]} if share[-1] else {})
+
+
+def errors(game: Monopoly) -> Any:
+    return game.frequencies().standard_error.fillna(0) if game.ticks else np.zeros(len(game.fields))
+
+
+def top_ten(game: Monopoly) -> pd.DataFrame:
+    share, labels = shares(game), [*(f"{n}. {name}" for n, name in enumerate(names(game), start=1)), "In jail"]
+    rows = [(labels[place], f"{share[place]:.2%}") for place in np.argsort(-share, kind="stable")[:10] if share[place]]
+    return pd.DataFrame(rows, columns=["field", "share"])

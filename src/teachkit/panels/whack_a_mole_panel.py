@@ -1,13 +1,15 @@
 """The Whack-a-Mole panel."""
 
+import functools
 from collections.abc import Iterator
 
 import numpy as np
 
 from teachkit.figures import theme
+from teachkit.models.whack_a_mole import expected_counts
 from teachkit.models.whack_a_mole.game import CELLS, SIZE, WhackAMole
 from teachkit.panels.arguments import given_or_new
-from teachkit.ui import Boxes, Monitor, Panel, Plot, Table, Turtles, World
+from teachkit.ui import Boxes, Button, Monitor, Note, Panel, Plot, Table, Turtles, World
 
 GRASS, HOLE, BROWN, RED = "#7DB86B", "#33261C", "#9A6637", "#F01E1E"
 
@@ -19,21 +21,58 @@ def whack_a_mole(model: WhackAMole | None = None) -> Panel:
         given_or_new(model, WhackAMole),
         title="Whack-a-Mole",
         speed=2,
-        world=World(lawn, x=edges, y=edges, size=(330, 330), description="A lawn with 25 holes, and the mole"),
+        world=World(
+            lawn, x=edges, y=edges, size=(330, 330), description="A lawn with 25 holes, and the mole", click=strike
+        ),
         tables=[
             Table(lambda game: game.schedule.pending()[["time", "action"]], "Events waiting"),
             Table(lambda game: game.schedule.recent()[::-1][["time", "action", "outcome"]].head(10), "Just now"),
         ],
         monitors=[
-            Monitor("fraction_whacked", "Fraction of moles whacked", format=".3f"),
-            Monitor("moles", "Moles"),
-            Monitor("whacked", "Whacked"),
+            # Not the reported values: a click or a single event changes the game between ticks.
+            Monitor(lambda game: game.report()["fraction_whacked"], "Fraction of moles whacked", format=".3f"),
+            Monitor(
+                lambda game: expected(game.mole_speed, game.shortest_visit),
+                "The computer's, on average",
+                format=".3f",
+                when=by_hand,
+            ),
+            Monitor(lambda game: game.moles, "Moles"),
+            Monitor(lambda game: game.whacked, "Whacked"),
+            Note(lambda game: game.by_hand and "Press Go, and click the mole. You have one swing each tick."),
+        ],
+        buttons=[
+            Button("Next event", WhackAMole.run_one_event, stop=True, help="Run only the first of the events waiting"),
+            Button(
+                "Swing yourself", swap, when=lambda game: not game.by_hand, stop=True, help="Start a game of your own"
+            ),
+            Button("Let the computer swing", swap, when=by_hand, stop=True, help="Start a game of the computer's"),
         ],
         plots=[
             Plot("fraction_whacked", title="Fraction of moles whacked", x_label="seconds", y_range=(0, 1)),
             Plot("moles", "whacked", title="Moles so far", x_label="seconds", y_range=(0, 5)),
         ],
     )
+
+
+def by_hand(game: WhackAMole) -> bool:
+    return game.by_hand
+
+
+def swap(game: WhackAMole) -> None:
+    game.by_hand = not game.by_hand
+    game.reset()
+
+
+def strike(game: WhackAMole, x: float, y: float) -> None:
+    if game.by_hand and game.ticks and (cell := (round(x), round(y))) in CELLS:
+        game.swing(cell)
+
+
+@functools.cache
+def expected(mole_speed: float, shortest_visit: int) -> float:
+    moles, whacked = expected_counts(mole_speed, shortest_visit)
+    return whacked / moles
 
 
 def lawn(game: WhackAMole) -> Iterator[Boxes | Turtles]:

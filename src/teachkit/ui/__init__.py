@@ -2,11 +2,11 @@
 
 from teachkit.ui.panel import Panel
 from teachkit.ui.parts import Button, Monitor, Note, Table
-from teachkit.ui.plots import Bars, Histogram, Plot
+from teachkit.ui.plots import Bars, Histogram, Plot, Scatter
 from teachkit.ui.shapes import Boxes, Labels, Lines, Patches, Turtles
 from teachkit.ui.world import World
 
 __all__ = [
-    "Bars", "Boxes", "Button", "Histogram", "Labels", "Lines", "Monitor", "Note", "Panel", "Patches", "Plot", "Table",
-    "Turtles", "World",
+    "Bars", "Boxes", "Button", "Histogram", "Labels", "Lines", "Monitor", "Note", "Panel", "Patches", "Plot",
+    "Scatter", "Table", "Turtles", "World",
 ]  # fmt: skip

@@ -8,10 +8,10 @@ import numpy as np
 from teachkit.core.model import Model, record_of
 from teachkit.figures import theme
 from teachkit.ui.curve import Curve
-from teachkit.ui.plots import Bars, Histogram, Plot, Trace
+from teachkit.ui.plots import Bars, Histogram, Plot, Scatter, Trace
 from teachkit.ui.sources import Source, binary, label_of, read
 
-AnyPlot = Plot | Histogram | Bars
+AnyPlot = Plot | Histogram | Bars | Scatter
 PIN_DASHES = ("solid", "dash", "dot", "dashdot")  # so at most four pins; a fifth replaces the oldest
 
 
@@ -82,15 +82,18 @@ class Charts:
         charts = []
         for plot, (key, traces) in zip(self.plots, self._traces(model).items(), strict=True):
             pinned = [
-                {**trace, "pin": label, "dash": dash} for pin, label, dash in pins for trace in pin.traces.get(key, ())
+                {**trace, "pin": label, "dash": dash}
+                for pin, label, dash in pins
+                for trace in _faint(pin.traces.get(key, []))
             ]
             charts.append(
                 {
                     **{name: getattr(plot, name) for name in ("title", "x_label", "y_label", "y_format")},
+                    "log": [getattr(plot, "log_x", False), getattr(plot, "log_y", False)],
                     "x_format": getattr(plot, "x_format", ""),
                     "x_range": getattr(plot, "range", None),
                     "y_range": _grown(plot.y_range, [*pinned, *traces]),
-                    "traces": [{**each, "x": binary(each["x"]), "y": binary(each["y"])} for each in pinned + traces],
+                    "traces": [_packed(trace) for trace in pinned + traces],
                 }
             )
         return charts
@@ -121,10 +124,24 @@ def _settings(model: Model) -> dict[str, Any]:
     return {**model.parameters, "seed": model.seed}
 
 
+def _packed(trace: Trace) -> Trace:
+    return {name: binary(value) if name in ("x", "y", "error") else value for name, value in trace.items()}
+
+
+def _faint(traces: list[Trace]) -> list[Trace]:
+    """What a pin keeps: the simulated curves, and of a stack its outline."""
+    kept = [trace for trace in traces if trace["kind"] in ("line", "bar", "points")]
+    if kept and kept[0].get("stacked"):
+        return [{**kept[0], "y": sum(trace["y"] for trace in kept), "stacked": False}]
+    return kept
+
+
 def _grown(span: tuple[float, float] | None, traces: list[Trace]) -> list[float] | None:
     if span is None:
         return None
-    values = np.concatenate([trace["y"] for trace in traces]).astype(float)
+    values = np.concatenate(
+        [[], *(trace["y"] for trace in [*traces, *_faint([each for each in traces if "pin" not in each])])]
+    )
     known = np.isfinite(values)
     low, high = values.min(where=known, initial=span[0]), values.max(where=known, initial=span[1])
     return [float(low), float(high + 0.02 * (high - low))]

@@ -61,7 +61,7 @@ class Panel(widgets.VBox):  # type: ignore[misc]
         self._busy = False  # while set, a widget's change comes from this panel and not from a person
         self._pacer = Pacer(self._frame, speed)
         under = [part for part in buttons if isinstance(part, Monitor)]
-        self._view = View(model, Stage(self._seen, self._gone), world, monitors, plots, tables, under)
+        self._view = View(model, Stage(self._seen, self._gone, self._click), world, monitors, plots, tables, under)
         self._message = styled(widgets.HTML(), "tk-message")
         self._make_controls(speed, [part for part in buttons if not isinstance(part, Monitor)])
         self._lay_out(has_stage=bool(world or tables or buttons))
@@ -228,11 +228,17 @@ class Panel(widgets.VBox):  # type: ignore[misc]
         self._view.sample()
 
     def _press_extra(self, button: Button) -> None:
-        button.action(self._model)
+        result: Any = button.action(self._model)
+        if button.download:
+            self._view.stage.download(button.download, as_csv(result))
         if button.stop:
             self._release_go()
         if button.step and not self._pacer.going:
             self._tick()
+
+    def _click(self, x: float, y: float) -> None:
+        if self._view.world and (click := self._view.world.click):
+            self._do(lambda: click(self._model, x, y))
 
     def _download(self) -> None:
         self._view.stage.download(f"{type(self._model).__name__}-{self._model.seed}.csv", as_csv(self._model.data))

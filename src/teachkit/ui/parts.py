@@ -3,6 +3,7 @@
 import numbers
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
+from datetime import datetime
 from html import escape
 from typing import Any
 
@@ -75,14 +76,16 @@ class Table:
             rows.append(f'<td class="tk-rest" colspan="{len(table.columns)}">{rest}</td>')
         body = "".join(f"<tr>{row}</tr>" for row in rows)
         title = escape(self.title or label_of(self.source))
-        return f'<div class="tk-table"><table><caption>{title}</caption><tr>{head}</tr>{body}</table></div>'
+        kind = "tk-table tk-broad" if len(table.columns) > 3 else "tk-table"
+        return f'<div class="{kind}"><table><caption>{title}</caption><tr>{head}</tr>{body}</table></div>'
 
 
 @dataclass(frozen=True)
 class Button:
     """A button under the world that calls `action(model)`, shown only `when` that is true of the model.
 
-    With `step`, a tick follows unless Go is down. With `stop`, the button releases Go.
+    With `step`, a tick follows unless Go is down. With `stop`, the button releases Go. With `download`, the action
+    returns a DataFrame, which is saved as a CSV file of that name.
     """
 
     label: str
@@ -92,6 +95,7 @@ class Button:
     when: Condition | None = None
     step: bool = False
     stop: bool = False
+    download: str = ""
 
 
 def in_words(value: Any, spec: str = "") -> str:
@@ -105,4 +109,4 @@ def in_words(value: Any, spec: str = "") -> str:
         return f"{int(value):,}"
     if isinstance(value, numbers.Real):
         return f"{float(value):,.0f}" if 1e4 <= abs(float(value)) < 1e12 else f"{float(value):.4g}"
-    return str(value)
+    return f"{value:%d %b %Y, %H:%M}" if isinstance(value, datetime) else str(value)

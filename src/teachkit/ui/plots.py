@@ -10,7 +10,7 @@ from teachkit.core.model import Model, record_of
 from teachkit.ui.sources import Source, checked, label_of, read
 from teachkit.ui.world import Span
 
-Trace = dict[str, Any]  # name, kind ("line", "bar", "mark" or "band"), x, y, and what else that kind needs
+Trace = dict[str, Any]  # name, kind, x, y, and what else that kind needs; plots.js has the kinds
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -84,18 +84,67 @@ class Histogram(Axes):
 
 @dataclass(frozen=True)
 class Bars(Axes):
-    """A bar for each number that `source` gives now, numbered from 1. `names` are shown under the mouse."""
+    """A bar for each number that `source` gives now; a dict gives several series, side by side or `stacked`.
+
+    Bars are numbered from 1 unless they have `labels`, and `names` are shown under the mouse. `exact` is what they
+    should come to (a dict too, if they stand side by side), and `error` a standard error for a band around it.
+    """
 
     source: Source
     _: KW_ONLY
     names: Source | None = None
+    labels: Source | None = None
+    exact: Source | None = None
+    error: Source | None = None
+    stacked: bool = False
 
     def __post_init__(self) -> None:
         vars(self).update(title=self.title or label_of(checked(self.source)))
 
     def _traces(self, model: Model) -> list[Trace]:
-        heights = np.ravel(np.asarray(read(self.source, model), float))
-        bars = {"name": self.title, "kind": "bar", "x": np.arange(1, len(heights) + 1), "y": heights}
-        if self.names is not None:
-            bars["names"] = [str(name) for name in read(self.names, model)]
-        return [bars]
+        def numbered(name: str, kind: str, heights: Any, **more: Any) -> Trace:
+            y = np.ravel(np.asarray(heights, float))
+            return {"name": str(name), "kind": kind, "x": np.arange(1, len(y) + 1), "y": y, **more}
+
+        words = {name: getattr(self, name) for name in ("names", "labels")}
+        words = {name: [str(each) for each in read(source, model)] for name, source in words.items() if source}
+        given = read(self.source, model)
+        series = given if isinstance(given, Mapping) else {"simulated" if self.exact else self.title: given}
+        traces = [numbered(name, "bar", heights, stacked=self.stacked, **words) for name, heights in series.items()]
+        exact = None if self.exact is None else read(self.exact, model)
+        if isinstance(exact, Mapping):
+            traces += [numbered("exact", "mark", each, color="ink", series=str(name)) for name, each in exact.items()]
+        elif exact is not None:
+            if self.error is not None:
+                width = 2 * np.asarray(read(self.error, model), float)
+                band = numbered("± 2 standard errors", "band", np.concatenate([exact - width, exact + width]))
+                traces.append({**band, "color": "#8A919A"})
+            traces.append(numbered("exact", "step", exact, color="ink"))
+        return traces
+
+
+@dataclass(frozen=True)
+class Scatter(Axes):
+    """Points from the table that `source` gives now, with `x`, `y` and perhaps a standard `error`.
+
+    `guides` gives a dict of such tables to draw as lines, for a theory say.
+    """
+
+    source: Source
+    _: KW_ONLY
+    guides: Source | None = None
+    log_x: bool = False
+    log_y: bool = False
+
+    def __post_init__(self) -> None:
+        vars(self).update(title=self.title or label_of(checked(self.source)))
+
+    def _traces(self, model: Model) -> list[Trace]:
+        def trace(name: str, kind: str, table: Any) -> Trace:
+            columns = {column: np.asarray(table[column], float) for column in ("x", "y")}
+            errors = {"error": 2 * np.asarray(table["error"], float)} if "error" in table else {}
+            return {"name": str(name), "kind": kind, **columns, **errors}
+
+        guides = read(self.guides, model) if self.guides else {}
+        points = trace("simulated", "points", read(self.source, model))
+        return [points, *(trace(name, "guide", table) for name, table in guides.items())]

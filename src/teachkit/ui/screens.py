@@ -23,9 +23,11 @@ class Stage(anywidget.AnyWidget):
     _css = static("panel.css")
     frame: Any = traitlets.Dict({"number": 0}).tag(sync=True)
 
-    def __init__(self, on_seen: Callable[[int], None], on_gone: Callable[[], None]) -> None:
+    def __init__(
+        self, on_seen: Callable[[int], None], on_gone: Callable[[], None], on_click: Callable[..., None]
+    ) -> None:
         super().__init__()
-        self._on_seen, self._on_gone = on_seen, on_gone
+        self._on_seen, self._on_gone, self._on_click = on_seen, on_gone, on_click
         self.on_msg(self._hear)
 
     def download(self, name: str, content: bytes) -> None:
@@ -36,6 +38,8 @@ class Stage(anywidget.AnyWidget):
             self._on_seen(int(message["seen"]))
         elif "gone" in message:
             self._on_gone()
+        elif "click" in message:
+            self._on_click(*map(float, message["click"]))
 
 
 class Plots(anywidget.AnyWidget):

@@ -14,7 +14,7 @@ from teachkit.core.values import quoted
 from teachkit.ui.charts import AnyPlot, Charts
 from teachkit.ui.controls import show, styled
 from teachkit.ui.parts import Monitor, Note, Table
-from teachkit.ui.plots import Bars, Histogram, Plot
+from teachkit.ui.plots import Bars, Histogram, Plot, Scatter
 from teachkit.ui.screens import Plots, Stage
 from teachkit.ui.sources import Source
 from teachkit.ui.world import Camera, World
@@ -35,9 +35,9 @@ class View:
         under: Sequence[Monitor],
     ) -> None:
         self.model, self.stage = model, stage
-        self._world = world if world is None or isinstance(world, World) else World(world)
+        self.world = world if world is None or isinstance(world, World) else World(world)
         self._given_monitors = _parts(monitors, (Monitor, Note), "monitors")
-        self._given_plots = _parts(plots, (Plot, Histogram, Bars), "plots")
+        self._given_plots = _parts(plots, (Plot, Histogram, Bars, Scatter), "plots")
         self._tables = _parts(tables, (Table,), "tables") or []
         self.counter = styled(widgets.HTML(), "tk-counter")
         self.monitors = styled(widgets.HTML(), "tk-monitors")
@@ -96,7 +96,7 @@ class View:
         if self._run == (record, record.reported):
             return
         self._run = (record, record.reported)
-        self._camera = Camera(self._world) if self._world else None
+        self._camera = Camera(self.world) if self.world else None
         plottable = [name for name, value in record.latest.items() if isinstance(value, numbers.Real | np.bool_ | None)]
         monitors, plots = self._given_monitors, self._given_plots
         self._monitors = [Monitor(name) for name in record.reported] if monitors is None else monitors

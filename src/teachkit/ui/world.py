@@ -1,6 +1,6 @@
 """The picture of a model."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
@@ -21,7 +21,8 @@ class World:
 
     Plain data will do too: a grid becomes patches, a table with `x` and `y` becomes turtles, and a row of numbers
     becomes a turtle at each. Without `x` and `y` ranges the view grows to hold all it has shown. `size` is its width
-    and height in pixels where there is room; `description` is for screen readers.
+    and height in pixels where there is room; `description` is for screen readers. A click on the world calls
+    `click(model, x, y)`.
     """
 
     source: Source
@@ -30,6 +31,7 @@ class World:
     y: Span | None = None
     size: tuple[int, int] = (480, 340)
     description: str = "The model's world"
+    click: Callable[[Any, float, float], object] | None = None
 
     def __post_init__(self) -> None:
         checked(self.source)
@@ -50,6 +52,7 @@ class Camera:
             "y": self.world.y or self._fitted(1, layers),
             "size": self.world.size,
             "description": self.world.description,
+            "clickable": self.world.click is not None,
             "tick": model.ticks,
         }
 

@@ -84,9 +84,9 @@ class Games:
         return self._luck.pop()
 
 
-def count(strategies: NDArray[np.bool_]) -> NDArray[np.uint8]:
+def count(strategies: NDArray[np.bool_]) -> NDArray[np.float32]:
     """How many of each android's strategies are marked."""
-    counts: NDArray[np.uint8] = np.add.reduce(strategies.view(np.uint8), dtype=np.uint8)
+    counts: NDArray[np.float32] = np.add.reduce(strategies.view(np.uint8), 0, np.uint8).astype(np.float32)
     return counts
 
 

@@ -1,19 +1,32 @@
-"""The long tables of a simulation, built from its throws and positions, both shaped (game, round, player)."""
+"""The long tables of a simulation, built from arrays shaped (game, round, player) or (game, round, field)."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from teachkit.models.monopoly.rules import THROWS
+LONGEST = 10_000_000  # rows
 
 
-def turn_table(throws: NDArray[np.uint8], positions: NDArray[np.uint8]) -> pd.DataFrame:
-    table = _counters(positions.shape)
-    dice = THROWS.astype(np.int32)[throws.ravel()]
+def refuse_if_too_long(*shape: int) -> None:
+    if (rows := math.prod(shape)) > LONGEST:
+        raise ValueError(
+            f"This table would have {rows:,} rows, and the limit is {LONGEST:,}: "
+            "play fewer games or rounds, or use frequencies()."
+        )
+
+
+def turn_table(dice: NDArray[Any], fields: NDArray[Any]) -> pd.DataFrame:
+    """`dice` has a further axis, for the two dice."""
+    table = _counters(fields.shape, "player")
+    dice = dice.reshape(-1, 2).astype(np.int32)
     table.update(dice1=dice[:, 0], dice2=dice[:, 1], dice_sum=dice[:, 0] + dice[:, 1])
 
-    players = positions.shape[2]
-    after = positions.astype(np.int32) + 1
+    players = fields.shape[2]
+    after = fields.astype(np.int32)
     before = np.concatenate([np.ones_like(after[:, :1]), after[:, :-1]], axis=1)
     for player in range(players):
         has_moved = np.arange(players) >= player  # for each turn of a round
@@ -21,20 +34,27 @@ def turn_table(throws: NDArray[np.uint8], positions: NDArray[np.uint8]) -> pd.Da
     return pd.DataFrame(table, copy=False)
 
 
-def location_table(positions: NDArray[np.uint8], scenario: str) -> pd.DataFrame:
-    def repeated(label: str) -> "pd.Categorical[str]":
-        return pd.Categorical.from_codes(np.zeros(positions.size, np.int8), pd.Index([label]))
-
+def long_table(labels: Mapping[str, Any], of: str, features: Mapping[str, NDArray[Any]]) -> pd.DataFrame:
+    """A row for each game, round, one `of` the players or fields, and feature, under the same `labels`."""
+    values = np.stack(list(features.values()), axis=-1)
+    counters = {name: each.repeat(len(features)) for name, each in _counters(values.shape[:3], of).items()}
     columns = {
-        "scenario": repeated(scenario),
-        **_counters(positions.shape),
-        "feature": repeated("Location"),
-        "value": positions.ravel().astype(np.int32) + 1,
+        **{name: _repeated([label], values.size) for name, label in labels.items()},
+        **counters,
+        "feature": _repeated(list(features), values.size),
+        "value": values.ravel().astype(np.result_type(values, np.int32), copy=False),
     }
     return pd.DataFrame(columns, copy=False)
 
 
-def _counters(shape: tuple[int, ...]) -> dict[str, NDArray[np.int32]]:
+def _repeated(labels: Sequence[Any], rows: int) -> Any:
+    codes = np.tile(np.arange(len(labels), dtype=np.int8), rows // len(labels))
+    if isinstance(labels[0], str):
+        return pd.Categorical.from_codes(codes, pd.Index(labels))
+    return np.array(labels, bool if isinstance(labels[0], bool) else np.int32)[codes]
+
+
+def _counters(shape: tuple[int, ...], last: str) -> dict[str, NDArray[np.int32]]:
     counters = np.indices(shape, np.int32).reshape(3, -1)
     counters += 1
-    return dict(zip(("game", "round", "player"), counters, strict=True))
+    return dict(zip(("game", "round", last), counters, strict=True))

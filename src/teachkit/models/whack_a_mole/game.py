@@ -33,6 +33,8 @@ class WhackAMole(Model):
     shortest_visit: int = slider(1, 0, 1, help="The fewest seconds that the mole stays up.")
     clear_on_whack: bool = switch(True, live=True, help="Whether a hit cancels what the mole had planned.")
 
+    by_hand = False  # set it, and the computer leaves the swinging to you
+
     def setup(self) -> None:
         self.schedule = Schedule()
         self.moles = self.whacked = 0
@@ -53,17 +55,27 @@ class WhackAMole(Model):
     def go(self) -> None:
         self.schedule.run_until(self.ticks + 1)
         self.struck, self.hit = None, False
-        if self.mole is not None:
-            self.swing(self.mole)
+        if self.mole is not None and not self.by_hand:
+            self.swing(self.pick(NEAR[self.mole]))
 
-    def swing(self, aim: Cell) -> None:
-        self.struck = self.pick(NEAR[aim])
-        self.hit = self.struck == self.mole
+    def swing(self, cell: Cell) -> None:
+        """Strike `cell`, unless this second's swing is over."""
+        if self.struck is not None or self.done():
+            return
+        self.struck, self.hit = cell, cell == self.mole
         if self.hit:
             self.whacked += 1
             if self.clear_on_whack:
                 self.schedule.clear()
             self.hide()
+
+    def run_one_event(self) -> None:
+        """Run just the next event, after any whole seconds that come before it. The game goes as it would anyway."""
+        while not self.done() and self.schedule.pending().time[0] > self.ticks + 1:
+            self.step()
+        if not self.done():
+            self.struck, self.hit = None, False
+            self.schedule.step()
 
     @property
     def visits(self) -> range:

@@ -24,18 +24,48 @@ function make(tag, className, parent) {
   return parent.appendChild(Object.assign(document.createElement(tag), { className }));
 }
 
+const INK = "rgb(36, 41, 46)"; // panel.css turns this into the theme's own
+
 function traceOf(trace) {
   const [x, y] = [unpack(trace.x), unpack(trace.y)];
-  const common = { x, y, name: plain(trace.name), text: trace.names?.map(plain), textposition: "none" };
+  const color = trace.color === "ink" ? INK : trace.color;
+  const common = { x, y, name: plain(trace.pin ?? trace.name), mode: "lines", hoverinfo: "x+y+name" };
   if (trace.pin) {
-    const line = { color: trace.kind === "bar" ? "#8A919A" : trace.color, width: 1.5, dash: trace.dash };
-    if (trace.kind === "bar") Object.assign(line, { shape: "hvh", width: 2 });
-    const opacity = trace.kind === "bar" ? 0.9 : 0.4;
-    return { x, y, mode: "lines", line, opacity, name: plain(trace.pin), hoverinfo: "x+y+name" };
+    const steps = trace.kind === "bar" ? { color: "#8A919A", shape: "hvh", width: 2 } : {};
+    const mode = trace.kind === "points" ? "lines+markers" : "lines";
+    return { ...common, mode, line: { color, width: 1.5, dash: trace.dash, ...steps }, opacity: steps.shape ? 0.9 : 0.4 };
   }
-  if (trace.kind === "bar") return { ...common, type: "bar", marker: { color: trace.color }, hoverinfo: "x+y+text" };
-  const line = { color: trace.color, width: x.length > 300 ? 1.3 : 2 };
-  return { ...common, mode: x.length === 1 ? "markers" : "lines", line, marker: { color: trace.color } };
+  switch (trace.kind) {
+    case "bar": {
+      const group = trace.stacked ? {} : { offsetgroup: trace.name };
+      const words = { hovertext: trace.names?.map(plain), hoverinfo: trace.names ? "x+y+text" : "x+y" };
+      return { x, y, type: "bar", marker: { color }, ...group, ...words };
+    }
+    case "points": {
+      const error_y = trace.error && { array: unpack(trace.error), color, thickness: 1, width: 2 };
+      return { ...common, mode: "markers", marker: { color, size: 7 }, error_y };
+    }
+    case "guide":
+      return { ...common, line: { color, width: 1.5 } };
+    case "step":
+      return { ...common, line: { color, width: 1.5, shape: "hvh" } };
+    case "mark": {
+      const marker = { symbol: "line-ew", size: x.length > 15 ? 5 : 12, line: { color, width: 1.5 } };
+      return { ...common, mode: "markers", marker, offsetgroup: trace.series };
+    }
+    case "band": {
+      // The lower edges, then the upper ones: each becomes a box as wide as its bar.
+      const half = y.length / 2;
+      const boxes = [...y.slice(0, half)].flatMap((low, i) => [[i + 0.5, low], [i + 1.5, low]]);
+      boxes.push(...[...y.slice(half)].flatMap((high, i) => [[i + 0.5, high], [i + 1.5, high]]).reverse());
+      const outline = { x: boxes.map(([at]) => at), y: boxes.map(([, level]) => level) };
+      return { ...outline, mode: "none", fill: "toself", fillcolor: `${color}88`, hoverinfo: "skip" };
+    }
+    default: {
+      const line = { color, width: x.length > 300 ? 1.3 : 2 };
+      return { ...common, mode: x.length === 1 ? "markers" : "lines", line, marker: { color } };
+    }
+  }
 }
 
 function layoutOf(chart, traces, theme, area) {
@@ -45,6 +75,10 @@ function layoutOf(chart, traces, theme, area) {
   const axis = (label, format) => ({ ...unmeasured, title: { text: plain(label) }, tickformat: format });
   const lines = chart.traces.every(({ kind }) => kind === "line");
   const early = lines && traces.every(({ x }) => x.every((at) => at >= 0 && at <= 5 && Number.isInteger(at)));
+  const { labels, stacked } = chart.traces.findLast(({ kind }) => kind === "bar") ?? {};
+  const crowded = labels && area.clientWidth / labels.length < 62;
+  const ticks = labels && { tickvals: labels.map((_, i) => i + 1), ticktext: labels.map(plain), tickangle: crowded ? -35 : 0 };
+  const [logX, logY] = chart.log.map((log) => log && { type: "log", dtick: 1, range: undefined });
   return {
     template: { layout: theme },
     width: area.clientWidth,
@@ -52,15 +86,17 @@ function layoutOf(chart, traces, theme, area) {
     paper_bgcolor: "transparent",
     plot_bgcolor: "transparent",
     font: { size: 11.5 },
-    margin: { l: chart.y_label ? 58 : 44, r: 18, t: 8, b: 42 },
+    margin: { l: chart.y_label ? 58 : 44, r: 18, t: 8, b: crowded ? 56 : 42 },
+    barmode: stacked ? "stack" : "group",
+    scattermode: chart.traces.some(({ kind }) => kind === "mark") ? "group" : "overlay",
     showlegend: false,
-    xaxis: { ...axis(chart.x_label, chart.x_format), range: early ? [0, 5] : chart.x_range ?? undefined },
-    yaxis: { ...axis(chart.y_label, chart.y_format), range: chart.y_range ?? (empty ? [0, 1] : undefined) },
+    xaxis: { ...axis(chart.x_label, chart.x_format), range: early ? [0, 5] : chart.x_range ?? undefined, ...ticks, ...logX },
+    yaxis: { ...axis(chart.y_label, chart.y_format), range: chart.y_range ?? (empty ? [0, 1] : undefined), ...logY },
   };
 }
 
 function fillLegend(legend, chart) {
-  const pens = chart.traces.filter(({ pin }) => !pin);
+  const pens = [...new Map(chart.traces.filter(({ pin }) => !pin).map((pen) => [pen.name, pen])).values()];
   const pins = new Map(chart.traces.filter(({ pin }) => pin).map(({ pin, dash }) => [dash, pin]));
   const entries = [
     ...(pens.length > 1 ? pens.map(({ name, color }) => [name, color, "solid"]) : []),
@@ -71,7 +107,7 @@ function fillLegend(legend, chart) {
   legend.replaceChildren();
   for (const [name, color, dash] of entries) {
     const entry = make("span", "", legend);
-    make("i", `tk-${dash}`, entry).style.color = color;
+    make("i", `tk-${dash}`, entry).style.color = color === "ink" ? "var(--tk-ink)" : color;
     entry.append(name);
   }
 }
@@ -105,7 +141,7 @@ function render({ model, el }) {
     stale.delete(index);
     const [chart, card] = [model.get("charts")[index], cards[index]];
     if (chart && card.area.clientWidth) {
-      const traces = chart.traces.map(traceOf);
+      const traces = chart.traces.map((trace) => traceOf(trace));
       card.waiting.remove();
       shared.Plotly.react(card.plot, traces, layoutOf(chart, traces, model.get("theme"), card.area), {
         displayModeBar: false,

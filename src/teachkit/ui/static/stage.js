@@ -112,6 +112,11 @@ function render({ model, el }) {
     mouse = { x: event.offsetX, y: event.offsetY };
     showTip();
   };
+  canvas.addEventListener("pointerdown", ({ offsetX, offsetY }) => {
+    const { clickable, x, y } = model.get("frame");
+    const along = ([from, to], share) => from + share * (to - from);
+    if (clickable) model.send({ click: [along(x, offsetX / canvas.clientWidth), along(y, 1 - offsetY / canvas.clientHeight)] });
+  });
   canvas.onpointerleave = () => {
     mouse = null;
     showTip();

@@ -1,0 +1,61 @@
+"""The Distribution Center panel."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from teachkit.figures import theme
+from teachkit.models.distribution_center import BINS, DESK, MINUTE, STAFF, TRIPS, DistributionCenter
+from teachkit.panels.arguments import given_or_new
+from teachkit.ui import Boxes, Button, Labels, Monitor, Panel, Plot, Turtles, World
+from teachkit.ui.shapes import Layer
+
+SHIFT_COLORS = dict(zip(STAFF, theme.COLORS, strict=False))
+PILE = 120  # orders that are drawn
+
+
+def distribution_center(model: DistributionCenter | None = None) -> Panel:
+    """The warehouse floor, the backlog, and how the shifts grow and shrink."""
+    return Panel(
+        given_or_new(model, DistributionCenter),
+        title="Distribution Center",
+        speed=300,
+        world=World(
+            floor, x=(-18, 18), y=(-5.6, 3.6), size=(880, 300), description="Workers between the desk and the bins"
+        ),
+        monitors=[
+            Monitor("time", "Date and time"),
+            Monitor("workers_added", "Workers added"),
+            Monitor("workers_removed", "Workers removed"),
+        ],
+        buttons=[Button("Download the log", DistributionCenter.log, download="distribution-center-log.csv")],
+        plots=[
+            Plot("backlog", x="days", title="Backlog", y_label="orders", y_range=(0, 10)),
+            Plot("picking", "waiting", x="days", title="Workers", y_range=(0, 8)),
+            Plot({name: f"{name}_shift" for name in STAFF}, x="days", title="Size of each shift", y_range=(0, 8)),
+        ],
+    )
+
+
+def floor(center: DistributionCenter) -> Iterator[Layer]:
+    """Turned on its side to fit the screen: the bins are along the top."""
+    yield Boxes([y for _, y in BINS], 2.6, 0.86, 0.8, color="#B08552", radius=2)
+    yield Boxes(0, -2.9, 4, 0.9, color=theme.GREY, radius=4)
+    yield Labels(
+        [0, -10, 10], [-2.9, -5.1, -5.1], ["desk", f"backlog: {len(center.queue):,}", "waiting for an order"], size=15
+    )
+    pile = np.arange(min(PILE, len(center.queue)))
+    yield Boxes(-3.4 - 0.55 * (pile // 5), -4.3 + 0.45 * (pile % 5), 0.45, 0.36, color=theme.RED)
+
+    places, idle = [], 0
+    for worker in center.on_duty:
+        if worker.bin is None:
+            places.append((3.4 + 1.1 * (idle % 13), -2.9 - 0.9 * (idle // 13)))
+            idle += 1
+        else:  # there, a minute at the bin, and back
+            trip, gone = dict(TRIPS)[worker.bin], center.schedule.now - worker.since
+            way = min(1, min(gone, trip - gone) / ((trip - MINUTE) / 2))
+            places.append((way * worker.bin[1], DESK[0] + way * (worker.bin[0] - 0.5 - DESK[0])))
+    colors = [SHIFT_COLORS[worker.shift.name] for worker in center.on_duty]
+    x, y = np.reshape(places, (-1, 2)).T
+    yield Turtles(x, y, shape="person", color=colors, size=30)

@@ -1,0 +1,28 @@
+import math
+
+import numpy as np
+import pytest
+from shared import assert_agrees
+
+from teachkit.models import Mousetrap
+from teachkit.models.mousetrap import within_reach
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_every_snap_throws_two_balls_and_all_land(seed):
+    model = Mousetrap(seed=seed)
+    data = model.run()
+    assert model.thrown == 2 * np.isfinite(model.snap_times).sum() == len(data)
+    assert (data.balls_in_air == 2 * data.snapped - data.tick).all()
+    assert (data.balls_in_air.iloc[-1], data.time.is_monotonic_increasing) == (0, True)
+
+
+def test_reach():
+    assert (len(within_reach((16, 16))), len(within_reach((0, 0))), (0, 0) in within_reach((0, 0))) == (81, 26, True)
+
+
+def test_flights():
+    balls = [ball for seed in range(500) for ball in Mousetrap(mean_flight_time=3, seed=seed).flying]
+    assert_agrees([ball.lands_at for ball in balls], 3)
+    assert max(ball.lands_at for ball in balls) <= 6
+    assert max(math.dist(ball.start, ball.end) for ball in balls) == 5

@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: setup lab test notebooks bench pins
+.PHONY: setup lab test test-installed site notebooks bench pins
 
 setup: .venv/installed  ## create .venv and install
 
@@ -15,6 +15,12 @@ test: setup  ## run every check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
+
+test-installed: setup  ## install the wheel, and the git repository, in fresh environments and open a lesson
+	$(BIN)/pytest -m installed tests/browser/test_installed.py
+
+site: setup  ## the lessons as static pages, in site/; needs Chromium for the pictures of the panels
+	PYTHONPATH=tests $(BIN)/python tools/build_site.py
 
 notebooks: setup  ## run the notebooks again and save their outputs
 	$(BIN)/python tools/refresh_notebooks.py

@@ -1,5 +1,7 @@
 """A month of the Distribution Center, and a very long schedule."""
 
+import functools
+import heapq
 import math
 import random
 
@@ -19,6 +21,16 @@ def fill_cancel_and_run(count):
     schedule.run()
 
 
+def bare_heap(count):
+    heap, time = [], random.Random(1).random
+    for order in range(count):
+        heapq.heappush(heap, (time(), order, [int]))
+    heap = [entry for entry in heap if entry[1] % 2]
+    heapq.heapify(heap)
+    while heap:
+        heapq.heappop(heap)[2][0]()
+
+
 def main():
     months = (lambda: DistributionCenter(seed=1).run(), lambda: simpy_distribution_center.run(1))
     picking = " and ".join(f"{month().picking.mean():.2f}" for month in months)
@@ -26,11 +38,11 @@ def main():
     report("The Distribution Center's month", ours, "s", at_most=2)
     report("The same against SimPy", theirs / ours, "times", at_least=1, detail=f"mean workers picking {picking}")
 
-    small, large = race(lambda: fill_cancel_and_run(10**5), lambda: fill_cancel_and_run(10**6), repeats=3)
+    sizes = [functools.partial(run, count) for run in (fill_cancel_and_run, bare_heap) for count in (10**5, 10**6)]
+    small, large, bare_small, bare_large = race(*sizes, repeats=3)
     bound = round(10 * math.log(10**6) / math.log(10**5))
-    report(
-        "A million events, half cancelled, take", large / small, "times 100,000", at_most=bound, detail=f"{large:.2f} s"
-    )
+    detail = f"{large:.2f} s; a bare heapq, which also outgrows the cache, {bare_large / bare_small:.1f} times"
+    report("A million events, half cancelled, take", large / small, "times 100,000", at_most=bound, detail=detail)
     schedule = Schedule()
     for time in range(10**6):
         schedule.at(time, int).cancel()

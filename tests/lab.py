@@ -60,7 +60,8 @@ def wait_for(condition, seconds=30):
 class Lab:
     """A JupyterLab with a token and a URL prefix, that keeps all its files under `folder`."""
 
-    def __init__(self, folder, settings=SETTINGS):
+    def __init__(self, folder, settings=SETTINGS, command=(sys.executable, "-m", "jupyterlab")):
+        self.command = command
         self.folder, self.root, self.token = Path(folder), Path(folder) / "root", secrets.token_hex(16)
         self.root.mkdir(parents=True)
         for plugin, values in settings.items():
@@ -79,7 +80,7 @@ class Lab:
         ]  # fmt: skip
         with (self.folder / "lab.log").open("w") as log:
             self.process = subprocess.Popen(
-                [sys.executable, "-m", "jupyterlab", *options],
+                [*self.command, *options],
                 cwd=self.root, env=environment, stdin=subprocess.DEVNULL, stdout=log, stderr=log,
             )  # fmt: skip
         try:

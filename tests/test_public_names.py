@@ -10,8 +10,10 @@ from teachkit import Model
 from teachkit.core.model import declarations
 
 PACKAGES = [
-    "teachkit", "teachkit.classroom", "teachkit.figures", "teachkit.models", "teachkit.models.minority_game",
-    "teachkit.models.monopoly", "teachkit.models.whack_a_mole", "teachkit.panels", "teachkit.ui",
+    "teachkit", "teachkit.classroom", "teachkit.exercises", "teachkit.experiments",
+    "teachkit.figures", "teachkit.models", "teachkit.models.minority_game",
+    "teachkit.models.minority_game.players", "teachkit.models.monopoly",
+    "teachkit.models.whack_a_mole", "teachkit.panels", "teachkit.ui",
 ]  # fmt: skip
 
 

@@ -8,6 +8,8 @@ from pathlib import Path
 import nbformat
 from nbclient import NotebookClient
 
+from teachkit.experiments.pages import drop_widgets
+
 NOTEBOOKS = Path(__file__).parent.parent / "notebooks"
 METADATA = {
     "kernelspec": {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"},
@@ -20,10 +22,7 @@ def refresh(path: Path) -> None:
     client = NotebookClient(notebook, record_timing=False, store_widget_state=False, coalesce_streams=True)
     client.execute(cwd=str(path.parent))
     notebook.metadata = METADATA
-    for cell in notebook.cells:
-        for output in cell.get("outputs", []):
-            # Without its kernel a widget is a "model not found" error. Its text form says to run the cell.
-            output.get("data", {}).pop("application/vnd.jupyter.widget-view+json", None)
+    drop_widgets(notebook)
     nbformat.write(notebook, path)
 
 

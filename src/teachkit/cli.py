@@ -1,5 +1,9 @@
 """The `teachkit` command. Each command imports what it needs, so that `--help` answers at once."""
 
+import os
+import sys
+import warnings
+from pathlib import Path
 from typing import Any
 
 import click
@@ -39,3 +43,112 @@ def rehearse(url: str, students: int, rounds: int, seconds: float) -> None:
     click.echo(report)
     if report.joined < report.students or report.wrong_scores:
         raise SystemExit(1)
+
+
+@main.command()
+@click.argument("model")
+@click.argument("settings", nargs=-1)
+@click.option("--repetitions", "-r", default=100, show_default=True, help="Runs for each combination of values.")
+@click.option("--ticks", type=int, help="The longest that a run goes on. A model without an end needs it.")
+@click.option("--seed", type=int, help="Repeats the whole sweep.")
+@click.option("--every-tick", is_flag=True, help="A row for each tick, not only the last.")
+@click.option("--folder", type=click.Path(file_okay=False), help="Keep results here, and resume from them.")
+@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler.")
+@click.option(
+    "--out", "-o", type=click.Path(dir_okay=False, path_type=Path), help="The CSV file; else standard output."
+)
+@click.option("--overwrite", is_flag=True, help="Replace that file if it exists.")
+def sweep(
+    model: str, settings: tuple[str, ...], scheduler: str | None, out: Path | None, overwrite: bool, **options: Any
+) -> None:
+    """Run MODEL with every combination of SETTINGS, and write CSV.
+
+    MODEL is a name such as whack-a-mole, or file.py:Class. Each setting is in one of these forms:
+
+    \b
+      mole-speed=1,2,7
+      '["mole-speed" 1 2 7]'
+      '["mole-speed" [1 0.5 10]]'    start, step and end
+    """
+    from teachkit import experiments
+    from teachkit.core.spreadsheet import as_csv
+    from teachkit.experiments import behaviorspace, naming, workers
+
+    kind, grid = naming.find_model(model), {}
+    for name, values in (setting for text in settings for setting in behaviorspace.read_settings(text)):
+        if name in grid:
+            raise ValueError(f"The sweep names {name} twice.")
+        grid[name] = values
+    if out and out.exists() and not overwrite:
+        raise FileExistsError(f"{out} exists: choose another file, or add --overwrite.")
+    if out and not os.access(out.resolve().parent, os.W_OK):
+        raise OSError(f"{out} cannot be written: its folder is missing or read-only.")
+    with workers.cluster(scheduler) as executor, warnings.catch_warnings(record=True) as warned:
+        warnings.simplefilter("always", UserWarning)
+        table = experiments.sweep(kind, grid, executor=executor, **options)
+    (out.write_bytes if out else sys.stdout.buffer.write)(as_csv(table))
+    for warning in dict.fromkeys(str(each.message) for each in warned):
+        click.echo(warning, err=True)
+    click.echo(f"{table['run'].nunique():,} runs; --seed {table.attrs['seed']} repeats them.", err=True)
+    if table.attrs["failures"]:
+        raise SystemExit(1)
+
+
+@main.command()
+@click.argument("notebook")
+@click.argument("scenarios")
+@click.option("--out", "-o", required=True, metavar="DIR", help="For the notebooks, reports and results.")
+@click.option("--overwrite", is_flag=True, help="Replace files of the same names in DIR.")
+def batch(notebook: str, scenarios: str, out: str, overwrite: bool) -> None:
+    """Run NOTEBOOK once for each scenario in a CSV or YAML file."""
+    from teachkit import experiments
+
+    summary = experiments.batch(notebook, scenarios, out, overwrite=overwrite)
+    failed = summary[summary["failure"] != ""]
+    for name, failure in zip(failed["scenario"], failed["failure"], strict=True):
+        click.echo(f"Scenario {name!r} failed: {failure}", err=True)
+    click.echo(f"{len(summary) - len(failed)} of {len(summary)} scenarios finished. Open {Path(out) / 'index.html'}")
+    if len(failed):
+        raise SystemExit(1)
+
+
+@main.command(context_settings={"ignore_unknown_options": True})
+@click.argument("arguments", metavar="[DIR] [JUPYTERLAB OPTIONS]", nargs=-1, type=click.UNPROCESSED)
+def lab(arguments: tuple[str, ...]) -> None:
+    """Copy the lessons to DIR (teachkit-lessons) and open JupyterLab. No file that is already there is touched."""
+    from teachkit.launch import lessons, servers
+
+    named = bool(arguments) and not arguments[0].startswith("-")
+    folder = Path(arguments[0] if named else "teachkit-lessons").expanduser().resolve()
+    copied, kept = lessons.copy_to(folder)
+    click.echo(f"{folder}: {copied} files copied, {kept} of yours kept.")
+    servers.become("jupyterlab", f"--notebook-dir={folder}", *arguments[named:], str(folder / "start_here.ipynb"))
+
+
+@main.command()
+@click.argument("model")
+@click.argument("settings", nargs=-1)
+@click.option("--port", default=8866, show_default=True, help="On this computer only.")
+@click.option("--no-browser", is_flag=True, help="Print the address, and open nothing.")
+def present(model: str, settings: tuple[str, ...], port: int, no_browser: bool) -> None:
+    """Show one panel alone, full width and in large type.
+
+    MODEL is a panel such as whack-a-mole or classroom, or file.py:Class. SETTINGS are as in mole-speed=5; the
+    classroom also takes folder, deadline, host and port.
+    """
+    from teachkit.launch import lecture
+
+    lecture.present(model, settings, port, open_browser=not no_browser)
+
+
+@main.command()
+def doctor() -> None:
+    """Look for the usual causes of a blank panel, and say how to mend them."""
+    from teachkit.launch.doctor import examine
+
+    findings = list(examine())
+    for what, cure in findings:
+        click.echo(f"PROBLEM  {what}\n         {cure}" if cure else f"ok       {what}")
+    if any(cure for _, cure in findings):
+        raise SystemExit(1)
+    click.echo("If a panel is still blank, restart JupyterLab, reload the page and run the cell again.")

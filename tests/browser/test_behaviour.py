@@ -1,7 +1,8 @@
 """What a panel does under a person's hands, in real JupyterLab."""
 
+import ipykernel
 import pandas as pd
-from lab import wait_for
+from lab import SETTINGS, Lab, Notebook, wait_for
 from playwright.sync_api import expect
 from shared import ROOT
 
@@ -131,3 +132,26 @@ def test_swing_yourself_one_event_and_the_log(run_cells):
     with notebook.page.expect_download() as download:
         center.button("Download the log").click()
     assert pd.read_csv(download.value.path()).event.tolist().count("arrive") == 6
+
+
+def test_go_and_stop_with_subshells(browser, tmp_path):
+    """With subshells, a widget's callbacks arrive on another thread than the one that runs cells."""
+    settings = SETTINGS | {"@jupyterlab/apputils-extension:kernels-settings": {"commsOverSubshells": "perCommTarget"}}
+    spy = "import threading\nthreads = set()\n"
+    spy += "panel.buttons['Go'].observe(lambda _: threads.add(threading.current_thread().name), 'value')"
+    with (
+        Lab(tmp_path, settings) as lab,
+        Notebook(browser, lab, lab.write(IMPORTS + "made = []", GAME, spy)) as notebook,
+    ):
+        notebook.command("notebook:run-all-cells")
+        panel = notebook.panel().wait_until_painted()
+        panel.button("Go").click()
+        wait_for(lambda: panel.ticks > 20)
+        panel.type("android_memory", "5")
+        wait_for(lambda: notebook.ask("panel.model.android_memory == 5 and panel.model.ticks > 20"))
+        panel.button("Go").click()
+        wait_for(lambda: notebook.ask(LOOPS) == 0 and not notebook.ask("panel.buttons['Go'].value"))
+        expect(panel.counter).to_have_text(f"ticks: {notebook.ask('panel.model.ticks')}")
+        assert notebook.ask("panel.model.data.equals(MinorityGame(android_memory=5, seed=1).run(panel.model.ticks))")
+        if int(ipykernel.__version__.split(".")[0]) >= 7:
+            assert "MainThread" not in notebook.ask("list(threads)")

@@ -15,7 +15,8 @@ PANELS = {
     "mousetrap": ("Mousetrap(seed=1)", theme.BLUE),
     "distribution_center": ("DistributionCenter(seed=1)", theme.BLUE),
     "monopoly": (f"Monopoly({ALL_RULES}, seed=1)", theme.HEAT[-1]),
-    "monopoly_dashboard": (f"Monopoly({ALL_RULES}, seed=1)", theme.HEAT[-1]),
+    "monopoly_profits": ("MonopolyProfits(rounds=300, seed=1)", None),
+    "monopoly_dashboard": (f"Monopoly({ALL_RULES}, rounds=500, seed=1)", theme.HEAT[-1]),
 }
 OVERFLOW = """panel => [...panel.querySelectorAll("button, label, input, canvas, .tk-table, .tk-chart, .tk-monitor")]
     .filter(part => part.offsetParent && (part.getBoundingClientRect().right > panel.getBoundingClientRect().right
@@ -39,10 +40,10 @@ def test_each_panel_paints_goes_and_stops_and_fits_every_screen(run_cells, cells
         expect(panel.counter).to_have_text("ticks: 0")
         panel.button("Step").click()
         expect(panel.counter).to_have_text("ticks: 1")
-        for _ in range(2):
+        if name != "mousetrap":  # which would be over before it could be stopped
             panel.slider("speed").press("ArrowRight")
         panel.button("Go").click()
-        wait_for(lambda panel=panel: panel.ticks >= 20)
+        wait_for(lambda panel=panel: panel.ticks >= 8)
         assert panel.going
         panel.button("Go").click()
         wait_for(lambda name=name: not notebook.ask(f"{name}.buttons['Go'].value"))
@@ -50,8 +51,9 @@ def test_each_panel_paints_goes_and_stops_and_fits_every_screen(run_cells, cells
         notebook.page.wait_for_timeout(400)
         assert notebook.ask(f"{name}.model.ticks") == stopped
         expect(panel.counter).to_have_text(f"ticks: {stopped}")
-        expect(panel.root.locator("canvas")).to_have_attribute("data-tick", str(stopped))
-        assert color in panel.colors_in_world()
+        if color:
+            expect(panel.root.locator("canvas")).to_have_attribute("data-tick", str(stopped))
+            assert color in panel.colors_in_world()
         for chart in panel.root.locator(".tk-chart").all():
             expect(chart.locator(".trace path").first).to_be_attached()
     assert notebook.ask("len(__import__('teachkit').ui.screens._pages_with_plotly)") == 1
@@ -71,5 +73,5 @@ def test_each_panel_paints_goes_and_stops_and_fits_every_screen(run_cells, cells
             root = notebook.panel(index).root
             root.screenshot(path=ROOT / "screenshots" / f"{name}-{look}.png")
             assert root.evaluate(OVERFLOW) == []
-            left, world = (root.locator(part).bounding_box() for part in (".tk-left", "canvas"))
+            left, world = (root.locator(part).bounding_box() for part in (".tk-left", ".tk-right"))
             assert (world["y"] >= left["y"] + left["height"]) == (look == "narrow")

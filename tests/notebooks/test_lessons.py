@@ -17,6 +17,12 @@ OTHER_VALUES = {
     "3_investments": {"players": 3, "games": 30, "rounds": 15},
     "1_whack_a_mole": {"mole_speed": 7.5, "shortest_visit": 0, "games": 5},
     "2_classroom": {"participants": 11, "host": "127.0.0.1", "deadline": 5},
+    "2_mousetrap": {"mean_flight_time": 2.5, "runs": 5},
+    "3_distribution_center": {"mean_order_interval": 50, "waiting_tolerance": 0.3},
+    "3_phase_transition": {"seed": 2},
+    "4_tournament": {"participants": 21, "android_memory": 5},
+    "1_experiments": {"repetitions": 3},
+    "2_build_your_own": {"weeks": 30},
     "1_androids": {"participants": 51, "android_memory": 5, "strategies": 2, "rounds": 60, "games": 2},
 }
 DRIVE = f"import runpy\nprint(runpy.run_path({str(ROOT / 'tests' / 'drive.py')!r})['drive_all']())"
@@ -41,12 +47,12 @@ def test_a_lesson_runs_with_other_values_and_its_controls_reach_both_ends(path, 
     notebook.cells.append(nbformat.v4.new_code_cell(DRIVE))
     nbformat.write(notebook, tmp_path / "in.ipynb")
     assert set(OTHER_VALUES[path.stem]) <= set(papermill.inspect_notebook(str(path)))
-    shutil.copytree(path.parent, tmp_path / "here")
+    here = shutil.copytree(ROOT / "notebooks", tmp_path / "copy") / path.parent.relative_to(ROOT / "notebooks")
     result = papermill.execute_notebook(
         tmp_path / "in.ipynb",
         tmp_path / "out.ipynb",
         OTHER_VALUES[path.stem],
-        cwd=tmp_path / "here",
+        cwd=here,
         progress_bar=False,
     )
     assert result.cells[-1].outputs[-1].text == f"{panels} panels driven\n"

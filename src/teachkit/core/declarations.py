@@ -5,8 +5,8 @@ import inspect
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from teachkit.core.parameters import Parameter, ParameterError, Slider
-from teachkit.core.values import listed, nearest, quoted
+from teachkit.core.parameters import Chooser, Parameter, ParameterError, Slider
+from teachkit.core.values import as_truth, listed, nearest, quoted, spelling
 
 
 class Declarations(dict[str, Parameter]):
@@ -46,6 +46,16 @@ class Declarations(dict[str, Parameter]):
             if name not in self:
                 raise self.unknown(name)
         return {name: self[name].read(name, value) for name, value in settings.items()}
+
+    def translate(self, name: str, value: object) -> tuple[str, object]:
+        """A setting as a file or the command line spells it, under the parameter's own name if it has one."""
+        known = {spelling(each): own for each, own in (self.aliases | {own: own for own in self}).items()}
+        own = known.get(spelling(name), name)
+        parameter, truth = self.get(own), as_truth(value)
+        # Another program's switch may be a chooser here: no is its first option, and yes its last.
+        if isinstance(parameter, Chooser) and truth is not None and spelling(name) != spelling(own):
+            return own, parameter.convert(value) or parameter.options[-truth]
+        return own, value
 
     def meant(self, name: str, cutoff: float = 0.6) -> str | None:
         """The parameter that `name` is a slip or another spelling for."""

@@ -9,6 +9,7 @@ from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, ClassVar, dataclass_transform
 
 import numpy as np
+from numpy.typing import NDArray
 
 from teachkit.core.declarations import Declarations
 from teachkit.core.parameters import ParameterError, slider
@@ -40,11 +41,10 @@ def new_seed() -> int:
     return secrets.randbelow(SEEDS)
 
 
-def derived_seeds(seed: int | None, count: int) -> list[int]:
+def derived_seeds(seed: int | None, count: int) -> NDArray[np.uint32]:
     """`count` seeds that follow from `seed`. Asking for more leaves the first ones the same."""
     root = new_seed() if seed is None else SEED.read("seed", seed)
-    seeds: list[int] = np.random.SeedSequence(root).generate_state(count).tolist()
-    return seeds
+    return np.random.SeedSequence(root).generate_state(count).astype(np.uint32)
 
 
 @dataclass_transform(kw_only_default=True, eq_default=False)
@@ -97,9 +97,7 @@ class Model(_TypedKeywords):
 
     def run(self, ticks: int | None = None) -> pd.DataFrame:
         """Play `ticks` more ticks, or fewer if the model ends, and return `data`. Without `ticks`, play to the end."""
-        if ticks is None and type(self).done is Model.done:
-            raise ValueError(f"{type(self).__name__} has no end, so say how many ticks to run, as in run(100).")
-        self._model_play(math.inf if ticks is None else TICKS.read("ticks", ticks))
+        play(self, read_ticks(type(self), ticks, "run(100)"))
         return self.data
 
     def reset(self, *, seed: int | None = None, **parameters: Any) -> None:
@@ -220,8 +218,26 @@ class Model(_TypedKeywords):
 Model._model_declared = Declarations(Model, RESERVED)
 
 
+def read_ticks(kind: type[Model], ticks: object, example: str) -> int | None:
+    if ticks is None and kind.done is Model.done:
+        raise ValueError(f"{kind.__name__} has no end, so say how many ticks to run, as in {example}.")
+    return None if ticks is None else int(TICKS.read("ticks", ticks))
+
+
 def declarations(model: Model | type[Model]) -> Declarations:
     return model._model_declared
+
+
+def check_settings(kind: type[Model], settings: Mapping[str, Any]) -> None:
+    """Raise ParameterError if these values, each already read, do not fit together. No model is set up."""
+    candidate = object.__new__(kind)
+    vars(candidate).update(kind._model_declared.defaults, **settings, seed=0, _model_running=True)
+    candidate.check()
+
+
+def play(model: Model, ticks: int | None) -> None:
+    """`model.run(ticks)`, without building the DataFrame."""
+    model._model_play(math.inf if ticks is None else ticks)
 
 
 def record_of(model: Model) -> Record:

@@ -56,7 +56,7 @@ class Record:
         self.latest = report
         self._rows.append((*report.values(), *live))
         if len(self._rows) == BLOCK:
-            self._blocks.append([_packed(column) for column in zip(*self._rows, strict=True)])
+            self._blocks.append([pack(column) for column in zip(*self._rows, strict=True)])
             self._rows = []
 
     def column(self, name: str, start: int = 0) -> NDArray[Any]:
@@ -65,7 +65,7 @@ class Record:
         first = min(start // BLOCK, len(self._blocks))
         parts = [block[index] for block in self._blocks[first:]]
         if self._rows or not parts:
-            parts.append(_packed([row[index] for row in self._rows]))
+            parts.append(pack([row[index] for row in self._rows]))
         values = np.concatenate(parts)[start - first * BLOCK :]
         return values.astype(np.int64) if values.dtype.kind == "i" else values
 
@@ -88,7 +88,7 @@ class Record:
         return {name: value[()] if isinstance(value, np.ndarray) else value for name, value in report.items()}
 
 
-def _packed(values: Sequence[Any]) -> NDArray[Any]:
+def pack(values: Sequence[Any]) -> NDArray[Any]:
     """The smallest array that holds `values` unchanged, but for None among numbers, which becomes NaN."""
     kinds = set(map(type, values))
     if not all(issubclass(kind, numbers.Real | np.bool_ | None) for kind in kinds):

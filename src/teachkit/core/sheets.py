@@ -2,6 +2,7 @@
 
 import codecs
 import csv
+import functools
 import io
 import re
 import unicodedata
@@ -9,8 +10,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from teachkit.core.values import as_number
+
 FORMAT = 1  # of the files that people write for teachkit; a first line "# teachkit format 1" may say so
 DELIMITERS = ",;\t|"
+EITHER = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")  # a decimal, or thousands
 PREAMBLE = 30  # rows that may stand above the header
 
 
@@ -25,6 +29,21 @@ class Sheet:
     above: list[list[str]]  # the rows before the header
     header: list[str]
     rows: list[tuple[int, list[str]]]  # (the row's number in a spreadsheet, a cell for each heading)
+
+    def number(self, row: int, cell: str) -> int | float | None:
+        """`cell` as a number, or None. Whether 1.200 is over a thousand is told from the file's other numbers."""
+        if not EITHER.fullmatch(cell):
+            return _number(cell)
+        if self._decimal_mark is None:
+            readings = f"{_number(cell, cell[-4]):g} or {_number(cell, '')}"
+            raise self.error(row, f"{cell} could be {readings}: write it with no thousands mark, or other decimals.")
+        return _number(cell, self._decimal_mark)
+
+    @functools.cached_property
+    def _decimal_mark(self) -> str | None:
+        plain = (cell for _, cells in self.rows for cell in cells if not EITHER.fullmatch(cell))
+        marks = {found[1] for cell in plain if (found := re.fullmatch(r"[-+]?\d+([.,])\d+", cell))}
+        return marks.pop() if len(marks) == 1 else "." if self.delimiter == "," else None
 
     def error(self, row: int | None, cause: str) -> SheetError:
         return SheetError(f"{self.name}{'' if row is None else f', row {row}'}: {cause}")
@@ -84,6 +103,16 @@ def read_sheet(path: Path, known: Callable[[str], object], expected: str, larges
             raise sheet.error(number, f"it has more cells than the header; put text with a {delimiter!r} in quotes.")
         sheet.rows.append((number, (row + [""] * len(header))[: len(header)]))
     return sheet
+
+
+def _number(cell: str, decimal_mark: str | None = None) -> int | float | None:
+    if decimal_mark is None and (plain := as_number(cell)) is not None:
+        return plain
+    text = cell.removeprefix("'").removesuffix("%").strip().replace("−", "-")
+    grouped = re.fullmatch(r"[-+]?[1-9]\d{0,2}([., '’])\d{3}(\1\d{3})*((?!\1)[.,]\d+)?", text)
+    if grouped and grouped[1] != decimal_mark:
+        text = text.replace(grouped[1], "")
+    return as_number(text.replace(",", ".") + "e-2" * cell.endswith("%"))
 
 
 def _decoded(line: bytes) -> str:

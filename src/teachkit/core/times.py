@@ -41,7 +41,8 @@ class Repeats(Iterator[Time]):
             forwards = False
         if not forwards:
             raise ValueError(f"An interval must be {'a duration' if dated else 'a number'} above 0, not {interval!r}.")
-        self.anchor, self.interval = (anchor, interval) if dated else (_as_meant(anchor), _as_meant(interval))
+        self.anchor: Time = anchor if dated else _as_meant(anchor)
+        self.interval: Time = interval if dated else _as_meant(interval)
 
     def __next__(self) -> Time:
         self.turn += 1

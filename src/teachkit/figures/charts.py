@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from teachkit.core.intervals import margin
 from teachkit.figures import theme
 from teachkit.figures.frame import INK, column, error_bars, frame, in_words, rounded
 
@@ -53,6 +54,17 @@ def lines(
             )  # fmt: skip
     figure.update_layout(xaxis_type="log" if log_x else None, yaxis_type="log" if log_y else None)
     return _with_levels(figure, levels)
+
+
+def means(table: pd.DataFrame, x: str, y: str, *, by: str | None = None, **style: Any) -> Any:
+    """A sweep's figure: the mean of `y` for each `x`, with its 95% confidence interval. `style` is as for `lines`."""
+    keys = [name for name in (by, x) if name is not None]
+    for name in (*keys, y):
+        column(table.head(0), name)
+    groups = table.groupby(keys, observed=True)[y]
+    summary = pd.DataFrame({y: groups.mean(), "half of the margin": groups.agg(margin) / 2}).reset_index()
+    title = f"Mean {in_words(y)}, with 95% confidence intervals"
+    return lines(summary, x, y, by=by, error="half of the margin", **{"title": title, **style})
 
 
 def bars(

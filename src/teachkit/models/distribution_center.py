@@ -68,7 +68,6 @@ class DistributionCenter(Model):
         self.queue: deque[datetime] = deque()
         self.added = self.removed = 0
         self._arrivals: list[datetime] = []
-        self._taken: list[datetime] = []
         self._log: list[tuple[datetime, str, int, str, timedelta | None]] = []
         # Drawn in bulk, because single random numbers are slow.
         self._trips: list[tuple[tuple[int, int], timedelta]] = []
@@ -100,7 +99,6 @@ class DistributionCenter(Model):
             return
         if self.queue:
             self.queue.popleft()
-            self._taken.append(now)
             event, (worker.bin, duration) = "pick", (self._trips or self._more_trips()).pop()
         else:
             event, worker.bin, duration = "wait", None, MINUTE
@@ -132,7 +130,7 @@ class DistributionCenter(Model):
             "time": self.schedule.now,
             "days": self.ticks / 1440,
             "orders_received": len(self._arrivals),
-            "orders_taken": len(self._taken),
+            "orders_taken": len(self._arrivals) - len(self.queue),
             "backlog": len(self.queue),
             "picking": len(self.on_duty) - waiting,
             "waiting": waiting,
@@ -161,5 +159,5 @@ class DistributionCenter(Model):
 
     def orders(self) -> pd.DataFrame:
         """When each order was `received` and `taken`. The oldest is always taken first."""
-        times = {"received": self._arrivals, "taken": self._taken}
+        times = {"received": self._arrivals, "taken": [entry[0] for entry in self._log if entry[3] == "pick"]}
         return pd.DataFrame({name: pd.Series(each, dtype="datetime64[us]") for name, each in times.items()})

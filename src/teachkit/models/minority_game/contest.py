@@ -58,7 +58,7 @@ def tournament(
         raise ParameterError(
             f"The entries need {len(entries) * copies} seats, but participants is {like.participants}."
         )
-    seeds, problems, effects = derived_seeds(seed, games), {}, {}
+    seeds, problems, effects = derived_seeds(seed, games).tolist(), {}, {}
 
     def play(names: list[str], seats_each: int) -> NDArray[np.float64]:
         return _success({name: entries[name] for name in names}, seats_each, like, seeds, rounds)

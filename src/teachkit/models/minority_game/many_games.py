@@ -29,7 +29,7 @@ def ensemble(
     if discard >= rounds:
         raise ParameterError(f"discard must be less than rounds, which includes it, not {discard} of {rounds}.")
     like = MinorityGame(seed=0, **parameters)
-    seeds = derived_seeds(seed, games)
+    seeds = derived_seeds(seed, games).tolist()
     with progress_bar(games * rounds, "rounds") as bar:
         chunks = [_measure(chunk, rounds, discard, bar.update) for chunk in batches(like, seeds)]
     measures = {name: np.concatenate([chunk[name] for chunk in chunks]) for name in chunks[0]}

@@ -78,6 +78,7 @@ function layoutOf(chart, traces, theme, area) {
   const { labels, stacked } = chart.traces.findLast(({ kind }) => kind === "bar") ?? {};
   const crowded = labels && area.clientWidth / labels.length < 62;
   const ticks = labels && { tickvals: labels.map((_, i) => i + 1), ticktext: labels.map(plain), tickangle: crowded ? -35 : 0 };
+  const type = parseFloat(getComputedStyle(area).fontSize) / 14; // above 1 in lecture mode
   const [logX, logY] = chart.log.map((log) => log && { type: "log", dtick: 1, range: undefined });
   return {
     template: { layout: theme },
@@ -85,8 +86,8 @@ function layoutOf(chart, traces, theme, area) {
     height: area.clientHeight,
     paper_bgcolor: "transparent",
     plot_bgcolor: "transparent",
-    font: { size: 11.5 },
-    margin: { l: chart.y_label ? 58 : 44, r: 18, t: 8, b: crowded ? 56 : 42 },
+    font: { size: 11.5 * type },
+    margin: { l: (chart.y_label ? 58 : 44) * type, r: 18 * type, t: 8, b: (crowded ? 56 : 42) * type },
     barmode: stacked ? "stack" : "group",
     scattermode: chart.traces.some(({ kind }) => kind === "mark") ? "group" : "overlay",
     showlegend: false,

@@ -1,0 +1,17 @@
+"""The checks behind the lessons' exercises. Their worked solutions are folded away in the lessons."""
+
+from teachkit.core.values import nearest, quoted
+from teachkit.exercises import discrete_events, minority_game, monopoly, toolkit
+from teachkit.exercises.judging import Verdict, judge
+
+__all__ = ["check"]
+
+EXERCISES = monopoly.EXERCISES | discrete_events.EXERCISES | minority_game.EXERCISES | toolkit.EXERCISES
+
+
+def check(name: str, answer: object) -> Verdict:
+    """Whether `answer` is right, or else a hint. It is true only if right, and `...` or None is "not yet"."""
+    if name not in EXERCISES:
+        meant = nearest(str(name), EXERCISES)
+        raise ValueError(f"There is no exercise {quoted(name)}{f'; did you mean {meant!r}?' if meant else '.'}")
+    return judge(EXERCISES[name], answer)

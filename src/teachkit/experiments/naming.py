@@ -1,0 +1,37 @@
+"""Models and parameters by the names that files and the command line give them."""
+
+import runpy
+from pathlib import Path
+
+from teachkit import models
+from teachkit.core.model import Model, declarations
+from teachkit.core.values import listed, nearest, quoted, spelling
+
+BUILT_IN: dict[str, type[Model]] = {name: getattr(models, name) for name in models.__all__}
+
+
+def find_model(name: str) -> type[Model]:
+    """A built-in model in any spelling, such as whack-a-mole; or one's own, as file.py:Class."""
+    file, _, inside = name.rpartition(":")
+    if file.endswith(".py"):
+        if not Path(file).is_file():
+            raise ValueError(f"There is no file {file!r}.")
+        found = runpy.run_path(file).get(inside)  # not imported, so that workers are sent the code itself
+        if not (isinstance(found, type) and issubclass(found, Model)):
+            raise ValueError(f"{file} has no model called {inside!r}.")
+        return found
+    for known, model in BUILT_IN.items():
+        if spelling(known) == spelling(name):
+            return model
+    meant = nearest(name, BUILT_IN)
+    advice = f"did you mean {meant}?" if meant else f"choose {listed([*BUILT_IN, 'file.py:Class'], 'or')}."
+    raise ValueError(f"There is no model {quoted(name)}; {advice}")
+
+
+def translate(name: str, value: object = None) -> tuple[str, object]:
+    """A setting under NetLogo's or SAS's name, as whichever built-in model knows that name has it."""
+    for model in BUILT_IN.values():
+        own, meant = declarations(model).translate(name, value)
+        if own in declarations(model):
+            return own, meant
+    return name, value

@@ -1,0 +1,140 @@
+"""Scenario files: a name and some parameters for each run of a notebook."""
+
+import ast
+import contextlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import yaml
+
+from teachkit.core.sheets import Sheet, key, read_sheet, read_text
+from teachkit.core.values import as_truth, listed, nearest, quoted
+from teachkit.experiments.naming import translate
+
+MOST, LARGEST = 1000, 10**6  # scenarios; bytes
+LABELS = ("scenario", "name", "title")
+
+Rows = Iterator[tuple[int, list[tuple[str, Any]]]]  # where each scenario stands in its file, and its headed cells
+
+
+class Scenario(NamedTuple):
+    name: str
+    parameters: dict[str, Any]
+
+
+def notebook_parameters(notebook: Any) -> dict[str, Any]:
+    """The defaults in the cell tagged `parameters`; None for one that is not written as a plain value."""
+    defaults: dict[str, Any] = {}
+    for cell in notebook.cells:
+        if "parameters" in cell.metadata.get("tags", ()):
+            code = "\n".join(line for line in cell.source.splitlines() if not line.startswith(("%", "!")))
+            for line in ast.parse(code).body:
+                if isinstance(line, ast.Assign | ast.AnnAssign) and line.value:
+                    name = ast.unparse(line.targets[0] if isinstance(line, ast.Assign) else line.target)
+                    defaults[name] = None
+                    with contextlib.suppress(ValueError):
+                        defaults[name] = ast.literal_eval(line.value)
+    return defaults
+
+
+def read_scenarios(path: Path, defaults: dict[str, Any]) -> list[Scenario]:
+    """Each value gets the type of its default in the notebook. An empty one leaves the default."""
+    if path.suffix.lower() in (".yaml", ".yml"):
+        sheet = Sheet(path.name, ",", [], [], [])
+        rows = _yaml_rows(sheet, read_text(path, LARGEST))
+    else:
+        expected = f"some of {listed(dict.fromkeys(['scenario', *defaults]))}"
+        sheet = read_sheet(path, lambda heading: key(heading) in LABELS or _own(heading, defaults), expected, LARGEST)
+        rows = ((row, list(zip(sheet.header, cells, strict=True))) for row, cells in sheet.rows)
+    scenarios: dict[str, Scenario] = {}
+    for row, cells in rows:
+        scenario = _scenario(sheet, row, cells, defaults)
+        if scenario.name in scenarios:
+            raise sheet.error(row, f"there is already a scenario {quoted(scenario.name)}.")
+        scenarios[scenario.name] = scenario
+        if len(scenarios) > MOST:
+            raise sheet.error(row, f"a batch has {MOST:,} scenarios at most.")
+    if not scenarios:
+        raise sheet.error(None, "it has no scenarios.")
+    return list(scenarios.values())
+
+
+def _own(heading: str, defaults: dict[str, Any]) -> str | None:
+    known = {key(name): name for name in defaults}
+    return heading if heading in defaults else known.get(key(heading)) or known.get(key(translate(heading)[0]))
+
+
+def _scenario(sheet: Sheet, row: int, cells: list[tuple[str, Any]], defaults: dict[str, Any]) -> Scenario:
+    name, parameters, seen = "", {}, set()
+    for heading, cell in cells:
+        own = _own(heading, defaults)
+        if own == "scenario" or (own is None and key(heading) in LABELS):
+            name = name or " ".join(str(cell).split())
+        elif own is None and (heading or cell):
+            meant = nearest(heading, defaults)
+            advice = f"did you mean {meant!r}?" if meant else f"it has {listed(defaults)}."
+            raise sheet.error(row, f"the notebook has no parameter {quoted(heading)}; {advice}")
+        elif own is not None:
+            if own in seen:
+                raise sheet.error(row, f"{own} is given twice.")
+            seen.add(own)
+            if cell != "":
+                parameters[own] = _value(sheet, row, own, translate(heading, cell)[1], defaults[own])
+    name = name or ", ".join(f"{own}={value}" for own, value in parameters.items())[:200] or "defaults"
+    if len(name) > 200:
+        raise sheet.error(row, "a scenario's name has 200 characters at most.")
+    return Scenario(name, parameters | ({"scenario": name} if "scenario" in defaults else {}))
+
+
+def _value(sheet: Sheet, row: int, name: str, cell: Any, default: Any) -> Any:
+    if isinstance(cell, list):
+        if not isinstance(default, list | tuple | None):
+            raise sheet.error(row, f"{name} takes one value, not a list: make a scenario for each.")
+        return [_value(sheet, row, name, each, None) for each in cell]
+    if isinstance(default, str):
+        return cell
+    if isinstance(default, bool):
+        kind, value = "yes or no", as_truth(cell)
+    elif isinstance(default, int | float):
+        kind, value = "a number", sheet.number(row, cell)  # type: ignore[assignment]
+    else:
+        guesses = (sheet.number(row, cell), as_truth(cell), cell)
+        return next(guess for guess in guesses if guess is not None)
+    if value is None:
+        raise sheet.error(row, f"{name} must be {kind}, not {quoted(cell)}.")
+    return value
+
+
+def _yaml_rows(sheet: Sheet, text: str) -> Rows:
+    """A list of mappings, or a mapping from names to mappings. Values stay text, so the name `no` is not False."""
+
+    def line(node: Any) -> int:
+        return int(node.start_mark.line) + 1
+
+    def plain(node: Any, in_list: bool = False) -> Any:
+        if isinstance(node, yaml.SequenceNode) and not in_list:
+            return [plain(each, in_list=True) for each in node.value]
+        if not isinstance(node, yaml.ScalarNode):
+            raise sheet.error(line(node), "a parameter's value must be a single value, or a list of them.")
+        return "" if node.tag.endswith(":null") else node.value
+
+    def cells(node: Any, merged: bool = False) -> list[tuple[str, Any]]:
+        if not isinstance(node, yaml.MappingNode):
+            if plain(node) == "":
+                return []
+            raise sheet.error(line(node), "a scenario is written as lines of 'parameter: value'.")
+        own = [(str(plain(name)), plain(value)) for name, value in node.value if merged or name.value != "<<"]
+        bases = [value for name, value in node.value if name.value == "<<"]
+        return own + [cell for base in bases for cell in cells(base, merged=True) if cell[0] not in dict(own)]
+
+    try:
+        top = yaml.compose(text.expandtabs(2), yaml.SafeLoader)
+    except (yaml.YAMLError, RecursionError) as error:
+        raise sheet.error(None, f"it is not YAML: {' '.join(str(error).split())[:200]}") from None
+    if isinstance(top, yaml.MappingNode) and [name.value for name, _ in top.value] == ["scenarios"]:
+        top = top.value[0][1]
+    if isinstance(top, yaml.MappingNode):
+        yield from ((line(name), [("scenario", plain(name)), *cells(node)]) for name, node in top.value)
+    elif isinstance(top, yaml.SequenceNode):
+        yield from ((line(node), cells(node)) for node in top.value)

@@ -1,0 +1,25 @@
+"""The lessons that come with the package."""
+
+import shutil
+from pathlib import Path
+
+PACKAGE = Path(__file__).parent.parent
+
+
+def copy_to(folder: Path) -> tuple[int, int]:
+    """Copy the lessons that `folder` lacks. Returns how many files were copied, and how many were there."""
+    source = PACKAGE / "notebooks"
+    if not source.is_dir():  # installed from a checkout, editable
+        source = PACKAGE.parent.parent / "notebooks"
+    copied = kept = 0
+    for path in sorted(source.rglob("*")):
+        inside = path.relative_to(source)
+        if path.is_file() and not any(part.startswith((".", "__", "game-")) for part in inside.parts):
+            (folder / inside).parent.mkdir(parents=True, exist_ok=True)
+            try:
+                with (folder / inside).open("xb") as copy, path.open("rb") as original:
+                    shutil.copyfileobj(original, copy)
+                copied += 1
+            except FileExistsError:
+                kept += 1
+    return copied, kept

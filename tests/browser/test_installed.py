@@ -1,0 +1,35 @@
+"""teachkit as a user installs it: in a fresh environment, away from the checkout."""
+
+import subprocess
+import sys
+
+import pytest
+from lab import Lab, Notebook
+from playwright.sync_api import expect
+from shared import LESSONS, ROOT
+
+
+@pytest.mark.installed
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_a_lesson_runs_and_its_panel_paints(browser, tmp_path, source):
+    def run(*command):
+        return subprocess.run(command, cwd=tmp_path, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+    programs = tmp_path / "fresh" / "bin"
+    run(sys.executable, "-m", "venv", "fresh")
+    wanted = f"git+{ROOT.as_uri()}"
+    if source == "wheel":
+        run(programs / "pip", "wheel", "--quiet", "--no-deps", ROOT)
+        (wanted,) = tmp_path.glob("*.whl")
+    run(programs / "pip", "install", "--quiet", "--constraint", ROOT / "constraints.txt", wanted)
+
+    with Lab(tmp_path / "lab", command=[programs / "teachkit", "lab", "."]) as lab:
+        assert len(list(lab.root.rglob("*.ipynb"))) == len(LESSONS)
+        with Notebook(browser, lab, "monopoly/1_visit_frequency.ipynb") as notebook:
+            notebook.command("notebook:run-all-cells")
+            panel = notebook.panel().wait_until_painted()
+            panel.button("Step").click()
+            expect(panel.counter).to_have_text("ticks: 1")
+            expect(notebook.page.locator(".jp-RenderedText[data-mime-type$=stderr]")).to_have_count(0)
+            assert notebook.ask("__import__('teachkit').__file__").startswith(str(tmp_path))
+            assert notebook.ask("'TEACHKIT_RELAY' in __import__('os').environ")

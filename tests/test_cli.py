@@ -1,0 +1,80 @@
+import json
+import subprocess
+import sys
+
+import pytest
+from click.testing import CliRunner
+from shared import LESSONS
+
+from teachkit import __version__, cli, panels
+from teachkit.launch import doctor, lecture, lessons
+
+
+def test_help_and_version_load_nothing_heavy():
+    code = "import sys\nfrom teachkit import cli\nfor flag in ('--help', '--version'):\n"
+    code += "    cli.main([flag], standalone_mode=False)\nprint({'pandas', 'plotly', 'IPython'} & {*sys.modules})"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).endswith(f"{__version__}\nset()\n")
+
+
+def test_the_commands_and_their_flags_are_as_pinned():
+    flags = {
+        name: [flag for each in command.params for flag in each.opts] for name, command in cli.main.commands.items()
+    }
+    assert {name: " ".join(each) for name, each in flags.items()} == {
+        "rehearse": "url --students --rounds --seconds",
+        "sweep": "model settings --repetitions -r --ticks --seed --every-tick --folder --scheduler "
+        "--out -o --overwrite",
+        "batch": "notebook scenarios --out -o --overwrite",
+        "lab": "arguments",
+        "present": "model settings --port --no-browser",
+        "doctor": "",
+    }
+
+
+def test_copying_the_lessons_never_overwrites(tmp_path):
+    copied, _ = lessons.copy_to(tmp_path)
+    assert len(list(tmp_path.rglob("*.ipynb"))) == len(LESSONS)
+    (tmp_path / "start_here.ipynb").write_text("my work")
+    (tmp_path / "monopoly/scenarios.csv").unlink()
+    assert lessons.copy_to(tmp_path) == (1, copied - 1)
+    assert (tmp_path / "start_here.ipynb").read_text() == "my work"
+
+
+@pytest.mark.parametrize("name", panels.__all__)
+def test_every_panel_can_be_presented(name, tmp_path):
+    panel = lecture.make_panel(
+        name.replace("_", "-"), {"seed": "3"} | ({"folder": tmp_path} if name == "classroom" else {})
+    )
+    assert panel.model.seed == 3
+    if name == "classroom":
+        panel._room.close()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [(["chess"], "choose classroom"), (["monopoly", "games=-1"], "games must be"), (["monopoly", "5"], "name=value")],
+)
+def test_present_refuses_before_it_starts_a_server(arguments, words):
+    result = CliRunner().invoke(cli.main, ["present", *arguments])
+    assert (result.exit_code, words in result.output) == (1, True)
+
+
+def test_the_doctor(tmp_path, monkeypatch):
+    for name in ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_PATH", "PATH"):
+        monkeypatch.setenv(name, str(tmp_path))
+    assert CliRunner().invoke(cli.main, ["doctor"]).exit_code == 0
+
+    files = {
+        "labconfig/page_config.json": {"disabledExtensions": {"anywidget": True}},
+        "kernels/python3/kernel.json": {"argv": ["/elsewhere/bin/python"], "display_name": "", "language": "python"},
+        "jupyter-lab": {},
+    }
+    for name, content in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(json.dumps(content))
+        (tmp_path / name).chmod(0o755)
+    monkeypatch.setitem(doctor.EXTENSIONS, "absent", "its_package")
+    result = CliRunner().invoke(cli.main, ["doctor"])
+    assert (result.exit_code, result.output.count("PROBLEM")) == (1, 4)
+    for cure in ("labextension enable anywidget", "ipykernel install", "-m jupyterlab", "--no-deps its_package"):
+        assert cure in result.output

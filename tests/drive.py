@@ -32,6 +32,7 @@ def drive(panel):
             if in_class:
                 panel.buttons["Setup"].click()
             if (name, value) == ("board", "mega") and "has no price" in panel.message:  # rightly refused
+                panel.buttons["Setup"].click()
                 continue
             assert not name or str(getattr(panel.model, name)) == str(widget.value), (name, value, panel.message)
             step()

@@ -154,4 +154,4 @@ def test_go_and_stop_with_subshells(browser, tmp_path):
         expect(panel.counter).to_have_text(f"ticks: {notebook.ask('panel.model.ticks')}")
         assert notebook.ask("panel.model.data.equals(MinorityGame(android_memory=5, seed=1).run(panel.model.ticks))")
         if int(ipykernel.__version__.split(".")[0]) >= 7:
-            assert "MainThread" not in notebook.ask("list(threads)")
+            assert any(name.startswith("subshell") for name in notebook.ask("list(threads)"))

@@ -40,7 +40,7 @@ def test_each_panel_paints_goes_and_stops_and_fits_every_screen(run_cells, cells
         expect(panel.counter).to_have_text("ticks: 0")
         panel.button("Step").click()
         expect(panel.counter).to_have_text("ticks: 1")
-        if name != "mousetrap":  # which would be over before it could be stopped
+        if name not in ("mousetrap", "distribution_center"):  # which would be over before they could be stopped
             panel.slider("speed").press("ArrowRight")
         panel.button("Go").click()
         wait_for(lambda panel=panel: panel.ticks >= 8)

@@ -232,3 +232,12 @@ def test_150_students_play_50_rounds_through_a_killed_host(tmp_path):
         assert told <= set(rows[~rows.stand_in][["round", "choice"]].itertuples(index=False, name=None))
         assert student.you["score"] == rows.won.sum()
         assert bool(told) != student.idle
+
+
+def test_a_game_moves_to_a_new_room_and_the_old_journal_stays_whole(room):
+    room.login()
+    room.close_round()
+    with Classroom(room._room.state.game, room.folder.with_name("next")):
+        with pytest.raises(RuntimeError, match="closed"):
+            room.close_round()
+        assert len(SavedGame(room.folder).rounds()) == 1

@@ -254,6 +254,8 @@ class AnythingCanHappen(RuleBasedStateMachine):
     def choose(self, names, side):
         for name in names:
             self.join(name)
+            if self.person(name) is None:  # has left after choosing
+                continue
             self.sent.setdefault((self.hall.room.state.round, self.person(name).number), side)
             self.hall.choose(self.tab(name), side)
             side = 1 - side
@@ -309,3 +311,20 @@ class AnythingCanHappen(RuleBasedStateMachine):
 
 test_anything_can_happen = AnythingCanHappen.TestCase
 test_anything_can_happen.settings = settings(max_examples=60, stateful_step_count=40)
+
+
+def test_joining_from_the_oldest_of_too_many_tabs_harms_nobody(hall):
+    oldest, *others = (hall.connect("A") for _ in range(TABS + 1))
+    hall.say(oldest, type="join", name="A")
+    assert (list(hall.dropped), hall.screens[others[0]]["you"]["name"]) == ([oldest], "A")
+
+
+def test_leaving_and_joining_again_gives_no_second_vote(hall):
+    a, b = hall.join("A"), hall.join("B")
+    hall.go()
+    hall.choose(a, 0)
+    hall.say(a, type="leave")
+    assert "already chosen" in hall.say(a, type="join", name="A")["notice"]
+    hall.choose(b, 1)
+    assert hall.results().choices().name.tolist() == ["A", "B"]
+    assert hall.say(a, type="join", name="A")["you"]["score"] == 0

@@ -1,4 +1,5 @@
 import copy
+import functools
 import pickle
 import subprocess
 import sys
@@ -215,3 +216,24 @@ def test_mypy_sees_typed_keywords(tmp_path):
     (tmp_path / "use.py").write_text("\n".join(["from teachkit.models import MinorityGame", *lines]))
     result = subprocess.run([sys.executable, "-m", "mypy", "use.py"], cwd=tmp_path, capture_output=True, text=True)
     assert [line.split(":")[1] for line in result.stdout.splitlines() if ": error:" in line] == ["3", "4"]
+
+
+def test_reset_forgets_cached_properties():
+    class Cached(Countdown):
+        twice = functools.cached_property(lambda self: 2 * self.start)
+
+    model = Cached()
+    assert model.twice == 6
+    model.reset(start=5)
+    assert model.twice == 10
+
+
+def test_a_model_cannot_reset_itself_mid_tick():
+    with pytest.raises(RuntimeError, match=r"self\.setup\(\)"):
+        type("Mine", (Model,), {"go": lambda self: self.reset()})().step()
+
+
+def test_a_model_may_use_any_private_name():
+    names = ["_ticks", "_record", "_rng", "_taken", "_live", "_running"]
+    mine = type("Mine", (Walk,), {"setup": lambda self: (Walk.setup(self), vars(self).update(dict.fromkeys(names)))})
+    assert mine(seed=1).run(3).equals(Walk(seed=1).run(3))

@@ -1,6 +1,7 @@
 import math
 from datetime import UTC, date, datetime, timedelta
 
+import numpy as np
 import pandas as pd
 import pytest
 import simpy
@@ -243,3 +244,10 @@ def test_dates_do_not_drift_and_now_is_never_in_the_past(ran):
 def test_a_schedule_of_dates_refuses_other_times(call, words):
     with pytest.raises(ValueError, match=words):
         call(Schedule(start=date(2020, 5, 1)))
+
+
+def test_numpy_dates_become_datetimes():
+    schedule = Schedule(start=np.datetime64("2020-01-01"))
+    schedule.at(np.datetime64("2020-01-02T00:00"), int)
+    schedule.run()
+    assert (schedule.now, type(schedule.now)) == (datetime(2020, 1, 2), datetime)

@@ -48,6 +48,7 @@ def test_files_as_people_save_them_give_the_same_runs(tmp_path, name, content):
         ("a.csv", "scenario,gmaes\nA,1", "row 2: the notebook has no parameter 'gmaes'; did you mean 'games'"),
         ("a.csv", "scenario,games\nA,many", "games must be a number, not 'many'"),
         ("a.csv", "scenario;games\nA;1,000", "1,000 could be 1 or 1000"),
+        ("a.csv", "scenario;games\n1.1;10.000", "10.000 could be 10 or 10000"),
         ("a.csv", "scenario,games\nA,1\nA,2", "row 3: there is already a scenario 'A'"),
         ("a.csv", "scenario,games", "no scenarios"),
         ("a.csv", "games\n" + "\n".join(map(str, range(1001))), "1,000 scenarios at most"),
@@ -115,3 +116,16 @@ def test_the_lessons_scenario_files_at_a_small_size(tmp_path, lesson, file, coun
         assert (results[results.field == 31].exact > 0).tolist() == [True, False, False, False]
     report = (tmp_path / "out" / summary.report[0]).read_text()
     assert ('class="figure"' in report, "http" in report.replace("http://www.w3.org", "")) == (True, False)
+
+
+def test_lists_take_the_type_of_their_defaults_items(tmp_path):
+    (tmp_path / "a.csv").write_text('speeds,words\n"1,2","[no, 007]"\n3,x\n')
+    scenarios = read_scenarios(tmp_path / "a.csv", {"speeds": [1], "words": ["a"]})
+    assert [list(each.parameters.values()) for each in scenarios] == [[[1, 2], ["no", "007"]], [[3], ["x"]]]
+
+
+def test_record_keeps_row_labels(tmp_path, monkeypatch):
+    monkeypatch.setenv("TEACHKIT_BATCH_RECORDS", str(tmp_path))
+    for table in (pd.DataFrame({"a": [1, 3]}).agg(["mean"]), {"a": 1}):
+        experiments.record(table)
+    assert [pd.read_pickle(path).values.tolist() for path in sorted(tmp_path.iterdir())] == [[["mean", 2]], [[1]]]

@@ -14,7 +14,7 @@ from click.testing import CliRunner
 from lab import wait_for
 from shared import ROOT, Walk
 
-from teachkit import Model, ParameterError, cli, figures, slider
+from teachkit import Model, ParameterError, chooser, cli, figures, slider
 from teachkit.experiments import read_behaviorspace, sweep, workers
 from teachkit.models import DistributionCenter, MinorityGame, WhackAMole
 
@@ -248,3 +248,16 @@ def test_a_behaviorspace_table(tmp_path):
     (tmp_path / "other.csv").write_text('"[run number]","1","2"\n"mole-speed","1","1"\n')
     with pytest.raises(ValueError, match="Table output"):
         read_behaviorspace(tmp_path / "other.csv")
+
+
+def test_a_users_names_are_not_mistaken_for_ours(tmp_path):
+    class Windy(Model):
+        failure: int = chooser(1, [-1, 0, 1], aliases=["wind-direction"])
+
+        def go(self):
+            return 1 / self.failure
+
+    with pytest.warns(UserWarning, match="'failure_'"):
+        assert sweep(Windy, {"wind-direction": [-1, 0, 1]}, 1, ticks=1).failure.tolist() == [-1, 0, 1]
+    (tmp_path / "a.csv").write_text('"[run number]","step","[step]"\n1,5,120\n')
+    assert read_behaviorspace(tmp_path / "a.csv")[["step", "tick"]].values.tolist() == [[5, 120]]

@@ -81,3 +81,10 @@ def test_a_wrong_drawing_says_why(draw, words):
 def test_values_in_words():
     values = [None, np.nan, np.True_, 12345, 12345.6, 1 / 3, "x"]
     assert [in_words(value) for value in values] == ["–", "–", "yes", "12,345", "12,346", "0.3333", "x"]
+
+
+def test_a_curve_of_means_waits_for_whole_stretches():
+    curve = Curve(mean_of=3)
+    for ticks in ([1, 2], [3, 4, 5, 6, 7]):
+        curve.extend(ticks, ticks, np.square(ticks))
+    assert curve.points[1:].tolist() == [[2, 5], [14 / 3, 77 / 3]]

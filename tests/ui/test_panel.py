@@ -13,6 +13,7 @@ from teachkit.models import MinorityGame, Monopoly, WhackAMole
 from teachkit.ui import Button, Monitor, Panel, Plot, Table
 from teachkit.ui.controls import SPEEDS
 from teachkit.ui.pacer import OUTSTANDING
+from teachkit.ui.panel import _after_a_cell
 
 
 class Brittle(Walk):
@@ -235,3 +236,23 @@ def test_controls_are_real_ipywidgets():
     panel = Panel(Walk())
     assert isinstance(panel.buttons["Go"], ipywidgets.ToggleButton)
     assert isinstance(panel.buttons["Setup"], ipywidgets.Button)
+
+
+def test_a_value_that_turns_out_to_be_text_loses_its_plot():
+    class Race(Walk):
+        def report(self):
+            return {"mean": self.x.mean(), "winner": "number 7" if self.ticks == 2 else None}
+
+    panel = Panel(Race())
+    for _ in range(3):
+        panel.buttons["Step"].click()
+    assert [(chart["title"], len(heights(chart["traces"][0]))) for chart in charts(panel)] == [("mean", 3)]
+
+
+def test_a_panel_on_show_follows_any_change_by_a_cell_and_keeps_its_message():
+    panel = Panel(Walk(), monitors=[Monitor(lambda walk: walk.x[0])])
+    panel._seen(1)
+    panel.controls["seed"].value = "x"
+    panel.model.x[0] = 777
+    _after_a_cell(None)
+    assert ("777" in panel._view.monitors.value, panel.message[:9]) == (True, "seed must")

@@ -72,8 +72,9 @@ class Classroom:
 
         before = _rooms.get(self._folder)
         was_open, was_going = (before.url is not None, before._room.going) if before else (False, False)
-        if before:
-            before.close()
+        for other in list(_rooms.values()):
+            if other is before or other._room.state.game is game:  # a game can be played in only one room
+                other.close()
         journal = Journal(self._folder)
         try:
             self._room: Room = Room(game, journal, seconds)

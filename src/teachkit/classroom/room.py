@@ -134,6 +134,8 @@ class Room:
         """Seat a newcomer, or say why not."""
         if self.state.locked:
             return "The room is locked. Ask your teacher to let you in."
+        if secret in self.state.leaving:
+            return "You have already chosen in this round. Join again when it is over."
         if len(self.state.people) >= self.seats:
             return f"The room is full: it has {self.seats:,} seats."
         try:
@@ -228,7 +230,8 @@ class Room:
 
     def _tell(self, connections: Iterable[int], notice: str = "") -> None:
         for connection in connections:
-            self._notices[connection] = notice or self._notices.get(connection, "")
+            if connection in self._secrets:  # it may just have been dropped
+                self._notices[connection] = notice or self._notices.get(connection, "")
 
     def _tell_all(self) -> None:
         self._tell(self._secrets)

@@ -35,7 +35,7 @@ class State:
         self.by_secret: dict[str, Person] = {}
         self.names: set[str] = set()
         self.chosen: set[int] = set()  # people, in the open round
-        self._leaving: list[int] = []  # seats whose people left after choosing: the choice is played first
+        self.leaving: dict[str, int] = {}  # secret → seat, of those who left after choosing: that is played first
 
     @property
     def round(self) -> int:
@@ -82,7 +82,10 @@ class State:
                 person = self.people.pop(entry["person"])
                 del self.by_secret[person.secret]
                 self.names.discard(likeness(person.name))
-                (self._leaving.append if person.number in self.chosen else game.leave)(person.seat)
+                if person.number in self.chosen:
+                    self.leaving[person.secret] = person.seat
+                else:
+                    game.leave(person.seat)
             case "choice":
                 game.choose(self.people[entry["person"]].seat, entry["side"])
                 self.chosen.add(entry["person"])
@@ -129,6 +132,6 @@ class State:
             del vars(game)["_take_sides"]
 
     def _between_rounds(self) -> None:
-        for seat in self._leaving:
+        for seat in self.leaving.values():
             self.game.leave(seat)
-        self._leaving, self.chosen = [], set()
+        self.leaving, self.chosen = {}, set()

@@ -54,7 +54,8 @@ class Declarations(dict[str, Parameter]):
         parameter, truth = self.get(own), as_truth(value)
         # Another program's switch may be a chooser here: no is its first option, and yes its last.
         if isinstance(parameter, Chooser) and truth is not None and spelling(name) != spelling(own):
-            return own, parameter.convert(value) or parameter.options[-truth]
+            words = all(isinstance(option, str) for option in parameter.options)
+            return own, parameter.options[-truth] if words and parameter.convert(value) is None else value
         return own, value
 
     def meant(self, name: str, cutoff: float = 0.6) -> str | None:

@@ -102,6 +102,8 @@ class Model(_TypedKeywords):
 
     def reset(self, *, seed: int | None = None, **parameters: Any) -> None:
         """Change these parameters and start again, with the same seed unless given one; on an error, change nothing."""
+        if vars(self)["_model_running"]:
+            raise RuntimeError("A model cannot reset() itself while it runs: rebuild its world with self.setup().")
         changes = self._model_declared.read(parameters)
         changes["seed"] = self.seed if seed is None else SEED.read("seed", seed)
         self._model_check_with(changes)
@@ -112,13 +114,16 @@ class Model(_TypedKeywords):
             )
             self._model_record = Record(self._model_declared.live, self._model_taken)
             self._model_note_live()
+            for name in before:
+                if isinstance(getattr(type(self), name, None), functools.cached_property):
+                    del state[name]
             self.setup()
             self._model_report_the_start()
         except BaseException:
             state.clear()
             state.update(before)
             raise
-        state["_model_running"] = before["_model_running"]
+        state["_model_running"] = False
 
     @property
     def data(self) -> pd.DataFrame:

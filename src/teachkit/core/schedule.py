@@ -9,6 +9,8 @@ from datetime import datetime
 from heapq import heapify, heappop, heappush
 from typing import TYPE_CHECKING, Any
 
+from numpy import datetime64
+
 from teachkit.core.times import Repeats, Time, as_time
 
 if TYPE_CHECKING:
@@ -124,7 +126,7 @@ class Schedule:
 
     def _add(self, time: Time, action: Callable[..., object], args: tuple[Any, ...]) -> Event:
         try:
-            fine = self._now <= time < self._never
+            fine = self._now <= time < self._never and type(time) is not datetime64
         except TypeError:
             fine = False
         if not fine:

@@ -29,6 +29,7 @@ class Sheet:
     above: list[list[str]]  # the rows before the header
     header: list[str]
     rows: list[tuple[int, list[str]]]  # (the row's number in a spreadsheet, a cell for each heading)
+    text_columns: frozenset[int] = frozenset()  # in which 1.1 is a name, and says nothing about decimals
 
     def number(self, row: int, cell: str) -> int | float | None:
         """`cell` as a number, or None. Whether 1.200 is over a thousand is told from the file's other numbers."""
@@ -41,7 +42,8 @@ class Sheet:
 
     @functools.cached_property
     def _decimal_mark(self) -> str | None:
-        plain = (cell for _, cells in self.rows for cell in cells if not EITHER.fullmatch(cell))
+        numeric = (cell for _, cells in self.rows for at, cell in enumerate(cells) if at not in self.text_columns)
+        plain = (cell for cell in numeric if not EITHER.fullmatch(cell))
         marks = {found[1] for cell in plain if (found := re.fullmatch(r"[-+]?\d+([.,])\d+", cell))}
         return marks.pop() if len(marks) == 1 else "." if self.delimiter == "," else None
 

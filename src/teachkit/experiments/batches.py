@@ -23,11 +23,12 @@ RECORDS = "TEACHKIT_BATCH_RECORDS"  # the folder in which a notebook's kernel le
 SHOWN = 200  # rows of the results on the index page
 
 
-def record(table: pd.DataFrame) -> None:
-    """Add `table` to the results of the batch that is running this notebook. Outside a batch it does nothing."""
+def record(table: Any) -> None:
+    """Add a DataFrame, or a dict as one row, to the results of the batch that runs this notebook; else do nothing."""
     if folder := os.environ.get(RECORDS):
-        table = pd.DataFrame(table)
-        table = table.reset_index(drop=not any(table.index.names))
+        one_row = isinstance(table, dict) and all(map(pd.api.types.is_scalar, table.values()))
+        table = pd.DataFrame([table] if one_row else table)
+        table = table.reset_index(drop=table.index.name is None and pd.api.types.is_integer_dtype(table.index))
         table.to_pickle(Path(folder) / f"{len(list(Path(folder).glob('*.pickle'))):06}.pickle")
 
 

@@ -78,7 +78,7 @@ def read_behaviorspace(path: str | os.PathLike[str]) -> pd.DataFrame:
             len(sheet.above) + 1,
             "the header must go from [run number] to [step]: choose Table output, not Spreadsheet.",
         )
-    step = keys.index("step")
+    step = max(range(len(keys)), key=lambda at: (keys[at] == "step", "[" in sheet.header[kept[at]]))
     names = ["run", *(_name(sheet.header[index]) for index in kept[1:])]
     names[step] = "tick"
     for twice in {name for name in names if names.count(name) > 1 or name == "repetition"}:

@@ -2,6 +2,8 @@
 
 import ast
 import contextlib
+import dataclasses
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -46,6 +48,9 @@ def read_scenarios(path: Path, defaults: dict[str, Any]) -> list[Scenario]:
     else:
         expected = f"some of {listed(dict.fromkeys(['scenario', *defaults]))}"
         sheet = read_sheet(path, lambda heading: key(heading) in LABELS or _own(heading, defaults), expected, LARGEST)
+        kinds = (defaults.get(_own(heading, defaults) or "", "") for heading in sheet.header)
+        texts = frozenset(at for at, kind in enumerate(kinds) if isinstance(kind, str | list | tuple))
+        sheet = dataclasses.replace(sheet, text_columns=texts)
         rows = ((row, list(zip(sheet.header, cells, strict=True))) for row, cells in sheet.rows)
     scenarios: dict[str, Scenario] = {}
     for row, cells in rows:
@@ -88,10 +93,14 @@ def _scenario(sheet: Sheet, row: int, cells: list[tuple[str, Any]], defaults: di
 
 
 def _value(sheet: Sheet, row: int, name: str, cell: Any, default: Any) -> Any:
+    if isinstance(default, list | tuple) and isinstance(cell, str):  # 1,2,3 or [1, 2, 3] or 1,5; 2,5
+        cell = [
+            each.strip(" '\"") for each in re.split(";" if ";" in cell else ",", cell.strip("[]()")) if each.strip()
+        ]
     if isinstance(cell, list):
         if not isinstance(default, list | tuple | None):
             raise sheet.error(row, f"{name} takes one value, not a list: make a scenario for each.")
-        return [_value(sheet, row, name, each, None) for each in cell]
+        return [_value(sheet, row, name, each, default[0] if default else None) for each in cell]
     if isinstance(default, str):
         return cell
     if isinstance(default, bool):

@@ -73,13 +73,16 @@ def _table(plan: Plan, seeds: NDArray[np.uint32], chunks: list[Chunk]) -> pd.Dat
     parts = [part for chunk in chunks for part in chunk.parts]
     failures = {run: why for chunk in chunks for run, why in chunk.failures.items()}
     if failures:
-        parts.append({"run": np.array(list(failures)), "failure": np.array(list(failures.values()), object)})
+        column, taken = "failure", {*plan.grid, *(name for part in parts for name in part)}
+        while column in taken:
+            column += "_"
+        parts.append({"run": np.array(list(failures)), column: np.array(list(failures.values()), object)})
         run, why = next(iter(failures.items()))
         settings = ", ".join(
             f"{name}={value!r}" for name, value in (plan.settings(run) | {"seed": int(seeds[run])}).items()
         )
         warnings.warn(
-            f"{len(failures):,} of {len(plan):,} runs failed, and the column 'failure' says why. "
+            f"{len(failures):,} of {len(plan):,} runs failed, and the column {column!r} says why. "
             f"The first is run {run + 1}, with {settings}: {why}", stacklevel=3,
         )  # fmt: skip
     results = {}

@@ -1,7 +1,9 @@
 """Lecture mode: one panel on a page of its own, served by Voilà."""
 
+import contextlib
 import os
 import tempfile
+import threading
 import time
 from collections.abc import Sequence
 from pathlib import Path
@@ -75,13 +77,25 @@ def make_panel(name: str, given: dict[str, Any]) -> Panel:
 
 def show(name: str, given: dict[str, Any], folder: str) -> None:
     """What the page's kernel runs."""
+    newest = Path("newest-kernel").resolve()  # beside the page's notebook
+    newest.write_text(str(os.getpid()))
     os.chdir(folder)
     for patience in reversed(range(20)):
         try:
             panel = make_panel(name, given)
             break
-        except JournalError:  # after a reload, the last page's kernel holds the classroom's journal for a moment more
+        except JournalError:  # after a reload, the last page's kernel needs a moment to let go of the classroom
             if not patience:
                 raise
             time.sleep(0.5)
+    if room := getattr(panel, "_room", None):
+        threading.Thread(target=_give_way, args=[room, newest], daemon=True).start()
     display(HTML(f"<style>{static('lecture.css')}</style>"), panel)  # type: ignore[no-untyped-call]
+
+
+def _give_way(room: Classroom, newest: Path) -> None:
+    """Every load of the page starts a kernel, and the old one may live on. The room goes to the newest."""
+    with contextlib.suppress(OSError):
+        while newest.read_text() == str(os.getpid()):
+            time.sleep(0.25)
+    room.close()

@@ -19,7 +19,7 @@ def distribution_center(model: DistributionCenter | None = None) -> Panel:
     return Panel(
         given_or_new(model, DistributionCenter),
         title="Distribution Center",
-        speed=300,
+        speed=1000,
         world=World(
             floor, x=(-18, 18), y=(-5.6, 3.6), size=(880, 300), description="Workers between the desk and the bins"
         ),
@@ -31,7 +31,7 @@ def distribution_center(model: DistributionCenter | None = None) -> Panel:
         buttons=[Button("Download the log", DistributionCenter.log, download="distribution-center-log.csv")],
         plots=[
             Plot("backlog", x="days", title="Backlog", y_label="orders", y_range=(0, 10)),
-            Plot("picking", "waiting", x="days", title="Workers", y_range=(0, 8)),
+            Plot("picking", "waiting", x="days", mean_of=60, title="Workers, by the hour", y_range=(0, 8)),
             Plot({name: f"{name}_shift" for name in STAFF}, x="days", title="Size of each shift", y_range=(0, 8)),
         ],
     )

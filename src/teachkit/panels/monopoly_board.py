@@ -119,6 +119,9 @@ def dice(game: Monopoly) -> Iterator[Layer]:
         faces = game.dice[0].T.ravel()
         x, heights = np.tile(x, 2), np.repeat([y, y - 32], game.players)
         yield Boxes(x, heights, 28, 28, color="white", outline="faint", radius=5)
+        if game.dice_sides > len(PIPS):
+            yield Labels(x, heights, [str(face) for face in faces], color="#1B1B1B", size=15, bold=True, width=24)
+            return
         die, place = np.transpose([(die, int(place)) for die, face in enumerate(faces) for place in PIPS[face - 1]])
         yield Turtles(x[die] + 7.5 * (place % 3 - 1), heights[die] + 7.5 * (place // 3 - 1), color="#1B1B1B", size=5.5)
 

@@ -18,9 +18,9 @@ PIN_DASHES = ("solid", "dash", "dot", "dashdot")  # so at most four pins; a fift
 class Pen:
     """One line of a Plot during one run. Reported values come from the record; others are sampled every tick."""
 
-    def __init__(self, x: Source | None, y: Source) -> None:
+    def __init__(self, x: Source | None, y: Source, mean_of: int) -> None:
         self.x, self.y = x, y
-        self.curve = Curve()
+        self.curve = Curve(mean_of)
         self.taken = 0  # ticks
         self.samples: list[tuple[int, Any, Any]] = []
 
@@ -69,7 +69,7 @@ class Charts:
         """Begin new curves, and keep the pins."""
         self.plots = plots
         self.pens = [
-            {label: Pen(plot.x, y) for label, y in plot.pens.items()} if isinstance(plot, Plot) else {}
+            {label: Pen(plot.x, y, plot.mean_of) for label, y in plot.pens.items()} if isinstance(plot, Plot) else {}
             for plot in plots
         ]
         self.sampled = [pen for pens in self.pens for pen in pens.values() if not pen.recorded(model)]

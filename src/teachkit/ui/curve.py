@@ -10,13 +10,16 @@ GULP = 2**16  # new points are taken in this many at a time, to bound the memory
 class Curve:
     """At most about 600 points: the lowest and highest of each stretch of ticks, and both ends."""
 
-    def __init__(self) -> None:
-        self.points = np.empty((3, 0))  # (tick | x | y, point)
+    def __init__(self, mean_of: int = 1) -> None:
+        self.mean_of = mean_of
+        self.points = self._rest = np.empty((3, 0))  # (tick | x | y, point); the rest are too few for a mean yet
 
     def extend(self, ticks: ArrayLike, x: ArrayLike, y: ArrayLike) -> None:
         columns = [np.asarray(column) for column in (ticks, x, y)]
         for start in range(0, len(columns[0]), GULP):
-            self.points = np.hstack([self.points, np.array([each[start : start + GULP] for each in columns], float)])
+            new = np.hstack([self._rest, np.array([each[start : start + GULP] for each in columns], float)])
+            whole, self._rest = np.hsplit(new, [new.shape[1] - new.shape[1] % self.mean_of])
+            self.points = np.hstack([self.points, whole.reshape(3, -1, self.mean_of).mean(axis=2)])
             if self.points.shape[1] > POINTS:
                 self._thin()
 

@@ -59,6 +59,7 @@ class Panel(widgets.VBox):  # type: ignore[misc]
         self._title = title or type(model).__name__
         self._lock = threading.RLock()
         self._busy = False  # while set, a widget's change comes from this panel and not from a person
+        self._watched = False
         self._pacer = Pacer(self._frame, speed)
         under = [part for part in buttons if isinstance(part, Monitor)]
         self._view = View(model, Stage(self._seen, self._gone, self._click), world, monitors, plots, tables, under)
@@ -204,9 +205,11 @@ class Panel(widgets.VBox):  # type: ignore[misc]
         self._set("seed", new_seed())
 
     def _seen(self, frame: int) -> None:
+        self._watched = True
         self._pacer.acknowledge(frame)
 
     def _gone(self) -> None:
+        self._watched = False
         self._stop()
 
     def _go(self, down: bool) -> None:
@@ -311,7 +314,10 @@ class Panel(widgets.VBox):  # type: ignore[misc]
 
 
 def _after_a_cell(_result: object) -> None:
+    """Any cell may have changed a model. Panels that a browser shows catch up, and keep their message."""
     for panel in list(open_panels):
-        if panel._shown != panel._state():
-            with contextlib.suppress(Exception):  # the panel shows it
+        if panel._watched or panel._shown != panel._state():
+            with panel._lock, contextlib.suppress(Exception):  # the panel shows it
+                words = panel.message if panel._shown == panel._state() else ""
                 panel.refresh()
+                panel._say(words)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from teachkit.core.model import Model, record_of
+from teachkit.core.parameters import slider
 from teachkit.ui.sources import Source, checked, label_of, read
 from teachkit.ui.world import Span
 
@@ -26,15 +27,20 @@ class Axes:
 
 @dataclass(frozen=True, init=False)
 class Plot(Axes):
-    """Lines over time, one for each pen. A dict gives pens their labels. `x` replaces the tick as the time."""
+    """Lines over time, one for each pen. A dict gives pens their labels. `x` replaces the tick as the time.
+
+    With `mean_of`, each point is the mean of that many ticks, which calms a noisy line.
+    """
 
     pens: Mapping[str, Source]
     x: Source | None
+    mean_of: int
 
     def __init__(
         self,
         *pens: Source | Mapping[str, Source],
         x: Source | None = None,
+        mean_of: int = 1,
         title: str = "",
         x_label: str = "",
         y_label: str = "",
@@ -51,7 +57,7 @@ class Plot(Axes):
         super().__init__(
             title=title or ", ".join(named), x_label=x_label, y_label=y_label, y_range=y_range, y_format=y_format
         )
-        vars(self).update(pens=named, x=x)
+        vars(self).update(pens=named, x=x, mean_of=slider(1, 1, 10**6).read("mean_of", mean_of))
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,7 @@ from teachkit.ui.world import Camera, World
 
 # Seconds between redraws while Go is down. Numbers that change any faster cannot be read.
 PLOT_INTERVAL, WORDS_INTERVAL = 0.25, 0.09
+NUMBER = (numbers.Real, np.bool_, type(None))
 
 
 class View:
@@ -47,7 +48,7 @@ class View:
         self.under = styled(widgets.HTML(), "tk-monitors", "tk-under")
         self.plots = styled(Plots(), "tk-plots")
         self.charts = Charts()
-        self._run: object = None
+        self._run: tuple[object, ...] = ()
         self._written_at, self._plotted_at, self._plotted_ticks = 0.0, 0.0, 0
 
     def draw(self, frame: int, *, hurried: bool = False) -> None:
@@ -75,7 +76,9 @@ class View:
 
     def sample(self) -> None:
         """After each tick: note the values of pens that the model does not record."""
-        if self.charts.sampled:
+        if self._given_plots is None:
+            self._follow_the_run()
+        elif self.charts.sampled:
             with self._looking():
                 for pen in self.charts.sampled:
                     pen.sample(self.model)
@@ -93,11 +96,16 @@ class View:
 
     def _follow_the_run(self) -> None:
         record = record_of(self.model)
-        if self._run == (record, record.reported):
+        if not self._run or self._run[0] is not record:
+            self._wordy: set[str] = set()  # reported values that have turned out not to be numbers
+        if self._given_plots is None:
+            self._wordy |= {name for name, value in record.latest.items() if not isinstance(value, NUMBER)}
+        if self._run == (record, record.reported, len(self._wordy)):
             return
-        self._run = (record, record.reported)
+        self._run = (record, record.reported, len(self._wordy))
         self._camera = Camera(self.world) if self.world else None
-        plottable = [name for name, value in record.latest.items() if isinstance(value, numbers.Real | np.bool_ | None)]
+        plottable = [name for name in record.reported if name not in self._wordy and self._given_plots is None]
+        plottable = [name for name in plottable if record.column(name).dtype != object]
         monitors, plots = self._given_monitors, self._given_plots
         self._monitors = [Monitor(name) for name in record.reported] if monitors is None else monitors
         self.charts.start([Plot(name) for name in plottable] if plots is None else plots, self.model)

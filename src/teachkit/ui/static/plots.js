@@ -76,7 +76,7 @@ function layoutOf(chart, traces, theme, area) {
   const lines = chart.traces.every(({ kind }) => kind === "line");
   const early = lines && traces.every(({ x }) => x.every((at) => at >= 0 && at <= 5 && Number.isInteger(at)));
   const { labels, stacked } = chart.traces.findLast(({ kind }) => kind === "bar") ?? {};
-  const crowded = labels && area.clientWidth / labels.length < 62;
+  const crowded = labels && area.clientWidth / labels.length < 7 * Math.max(...labels.map(({ length }) => length));
   const ticks = labels && { tickvals: labels.map((_, i) => i + 1), ticktext: labels.map(plain), tickangle: crowded ? -35 : 0 };
   const type = parseFloat(getComputedStyle(area).fontSize) / 14; // above 1 in lecture mode
   const [logX, logY] = chart.log.map((log) => log && { type: "log", dtick: 1, range: undefined });
@@ -159,6 +159,8 @@ function render({ model, el }) {
     grid.dataset.count = charts.length;
     charts.forEach((chart, index) => {
       if (cards[index].title.textContent !== chart.title) cards[index].title.textContent = chart.title;
+      const bars = chart.traces.filter(({ kind, pin }) => kind === "bar" && !pin).flatMap(({ x }) => [...unpack(x)]);
+      cards[index].card.classList.toggle("tk-crowded", bars.length > 100);
       fillLegend(cards[index].legend, chart);
       stale.add(index);
     });

@@ -31,8 +31,8 @@ def test_scenario_files_of_format_1(kind):
     [
         ("a.csv", "\ufeffMy runs;;\n\nName;GAMES;Mole Speed;ConsiderJail;Doublet3Jail\r\n"
                   "Small;10;2,5;No;NO\n;;;;\nCafé;1.000;;TRUE;Yes"),
-        ("a.CSV", 'Scenario,games,mole-speed,Go To Jail,doubles,\n'
-                  'Small, 10.0,2.5,FALSE,ignore,\nCafé,"1,000",,1,third jails,'.encode("cp1252")),
+        ("a.CSV", 'Scenario,games,mole-speed,Go To Jail,doubles,Notes,\n'
+                  'Small, 10.0,2.5,FALSE,ignore,quick,\nCafé,"1,000",,1,third jails,'.encode("cp1252")),
         ("a.yml", "Small: &a {Games: 10, mole_speed: '2,5', go_to_jail: Off, doubles: ignore}\nCafé:\n\t<<: *a\n"
                   "\tGames: 1e3\n\tmole_speed:\n\tgo_to_jail: True\n\tdoubles: third jails".encode("utf-16")),
     ],
@@ -50,6 +50,7 @@ def test_files_as_people_save_them_give_the_same_runs(tmp_path, name, content):
         ("a.csv", "scenario;games\nA;1,000", "1,000 could be 1 or 1000"),
         ("a.csv", "scenario;games\n1.1;10.000", "10.000 could be 10 or 10000"),
         ("a.csv", "scenario,games\nA,1\nA,2", "row 3: there is already a scenario 'A'"),
+        ("a.csv", "scenario,games\nA,1\nB,2\nTotal,3", "row 4: this looks like a spreadsheet's total"),
         ("a.csv", "scenario,games", "no scenarios"),
         ("a.csv", "games\n" + "\n".join(map(str, range(1001))), "1,000 scenarios at most"),
         ("a.yaml", "- games: 1\n  games: 2", "games is given twice"),

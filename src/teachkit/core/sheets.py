@@ -99,7 +99,7 @@ def read_sheet(path: Path, known: Callable[[str], object], expected: str, larges
     sheet = Sheet(path.name, delimiter, rows[:start], header, [])
     for number, row in enumerate(rows[start + 1 :], start=start + 2):
         filled = [cell for cell in row if cell]
-        if not filled or row == header or (len(filled) == 1 and row[0].startswith("# ")):
+        if not filled or row == header or (len(filled) == 1 and row[0].startswith(("# ", "```"))):
             continue
         if any(row[len(header) :]):
             raise sheet.error(number, f"it has more cells than the header; put text with a {delimiter!r} in quotes.")
@@ -110,7 +110,7 @@ def read_sheet(path: Path, known: Callable[[str], object], expected: str, larges
 def _number(cell: str, decimal_mark: str | None = None) -> int | float | None:
     if decimal_mark is None and (plain := as_number(cell)) is not None:
         return plain
-    text = cell.removeprefix("'").removesuffix("%").strip().replace("−", "-")
+    text = unicodedata.normalize("NFKC", cell).removeprefix("'").removesuffix("%").strip().replace("−", "-")
     grouped = re.fullmatch(r"[-+]?[1-9]\d{0,2}([., '’])\d{3}(\1\d{3})*((?!\1)[.,]\d+)?", text)
     if grouped and grouped[1] != decimal_mark:
         text = text.replace(grouped[1], "")

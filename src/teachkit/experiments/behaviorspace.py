@@ -104,7 +104,7 @@ def _column(sheet: Sheet, index: int, name: str) -> list[Any]:
     for row, cells in sheet.rows:
         if (cell := cells[index]) not in seen:
             missing = cell.lower() in ("", "n/a", "na", "nan") or cell.startswith(
-                ("<RuntimeError", "<RuntimeException")
+                ("<Runtime", "#DIV/0", "#N/A", "#VALUE", "#NUM")
             )
             value = {"true": True, "false": False}.get(cell.lower(), sheet.number(row, cell))
             if name in ("run", "tick") and type(value) is not int:

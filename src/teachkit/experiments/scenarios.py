@@ -16,6 +16,7 @@ from teachkit.experiments.naming import translate
 
 MOST, LARGEST = 1000, 10**6  # scenarios; bytes
 LABELS = ("scenario", "name", "title")
+NOTES = ("note", "notes", "remark", "remarks", "comment", "comments", "description")  # columns for people
 
 Rows = Iterator[tuple[int, list[tuple[str, Any]]]]  # where each scenario stands in its file, and its headed cells
 
@@ -55,6 +56,8 @@ def read_scenarios(path: Path, defaults: dict[str, Any]) -> list[Scenario]:
     scenarios: dict[str, Scenario] = {}
     for row, cells in rows:
         scenario = _scenario(sheet, row, cells, defaults)
+        if len(scenarios) > 1 and key(scenario.name) in ("total", "sum"):
+            raise sheet.error(row, "this looks like a spreadsheet's total: delete the row, or rename the scenario.")
         if scenario.name in scenarios:
             raise sheet.error(row, f"there is already a scenario {quoted(scenario.name)}.")
         scenarios[scenario.name] = scenario
@@ -76,7 +79,7 @@ def _scenario(sheet: Sheet, row: int, cells: list[tuple[str, Any]], defaults: di
         own = _own(heading, defaults)
         if own == "scenario" or (own is None and key(heading) in LABELS):
             name = name or " ".join(str(cell).split())
-        elif own is None and (heading or cell):
+        elif own is None and (heading or cell) and key(heading) not in NOTES:
             meant = nearest(heading, defaults)
             advice = f"did you mean {meant!r}?" if meant else f"it has {listed(defaults)}."
             raise sheet.error(row, f"the notebook has no parameter {quoted(heading)}; {advice}")
@@ -138,7 +141,7 @@ def _yaml_rows(sheet: Sheet, text: str) -> Rows:
         return own + [cell for base in bases for cell in cells(base, merged=True) if cell[0] not in dict(own)]
 
     try:
-        top = yaml.compose(text.expandtabs(2), yaml.SafeLoader)
+        top = yaml.compose(text.expandtabs(2).replace("\xa0", " "), yaml.SafeLoader)
     except (yaml.YAMLError, RecursionError) as error:
         raise sheet.error(None, f"it is not YAML: {' '.join(str(error).split())[:200]}") from None
     if isinstance(top, yaml.MappingNode) and [name.value for name, _ in top.value] == ["scenarios"]:

@@ -52,7 +52,8 @@ def lines(
                 x=column(rows, x), y=column(rows, exact), name=theme.plain(in_words(exact)), mode="lines",
                 line={"color": color if by else INK, "width": 1.3}, showlegend=index == 0,
             )  # fmt: skip
-    figure.update_layout(xaxis_type="log" if log_x else None, yaxis_type="log" if log_y else None)
+    for axis in ["xaxis"] * log_x + ["yaxis"] * log_y:
+        figure.layout[axis].update(type="log", dtick=1, tickformat=",.2~%" if percent and axis == "yaxis" else ",~r")
     return _with_levels(figure, levels)
 
 
@@ -115,7 +116,7 @@ def points(
     places = ((both - both.min()) / (both.max() - both.min())).fillna(0).to_numpy()
     shown: list[int] = []
     for index in (-abs(places - places.mean(axis=0)).sum(axis=1)).round(6).argsort(kind="stable"):  # outliers first
-        if not any((abs(places[index] - places[other]) < (0.16, 0.08)).all() for other in shown):
+        if not any((abs(places[index] - places[other]) < (0.2, 0.13)).all() for other in shown):
             shown.append(index)
     return figure.add_scatter(
         x=xs, y=ys, mode="markers+text", text=[label if index in shown else "" for index, label in enumerate(labels)],

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import itertools
 import math
 import secrets
 from collections.abc import Callable, Mapping
@@ -243,6 +244,21 @@ def check_settings(kind: type[Model], settings: Mapping[str, Any]) -> None:
 def play(model: Model, ticks: int | None) -> None:
     """`model.run(ticks)`, without building the DataFrame."""
     model._model_play(math.inf if ticks is None else ticks)
+
+
+def last_report(model: Model, ticks: int | None) -> Mapping[str, Any]:
+    """Play as `play` does, but keep only the last report. The model is of no further use."""
+    state, record = vars(model), record_of(model)
+    state["_model_running"] = True
+    done, go, report, latest = model.done, model.go, model.report, record.latest
+    for tick in itertools.count(1) if ticks is None else range(1, ticks + 1):
+        if done():
+            break
+        go()
+        state["_model_ticks"] = tick
+        latest = report()  # every tick all the same, since it may draw random numbers
+    record.begin(latest)
+    return latest
 
 
 def record_of(model: Model) -> Record:

@@ -99,7 +99,8 @@ class Schedule:
         """Run every event due by `time`, those at `time` included, and leave the clock there."""
         if type(time) is not int or type(self._now) is not int or time < self._now:  # whole ticks need no closer look
             time = self._from_now(time, "run until")
-        self._run(time)
+        if self._running or (self._heap and self._heap[0][0] <= time):
+            self._run(time)
         self._now = time
 
     def run(self) -> None:

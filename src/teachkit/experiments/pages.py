@@ -47,7 +47,9 @@ def notebook_page(notebook: Any, title: str, above: str = "", plotly: str = PLOT
     notebook = copy.deepcopy(notebook)
     for output in (output for cell in notebook.cells for output in cell.get("outputs", ()) if "data" in output):
         if FIGURE in output.data:
-            data = json.dumps(output.data[FIGURE]).replace("<", "\\u003c")
+            data = json.dumps({part: output.data[FIGURE].get(part) for part in ("data", "layout")}).replace(
+                "<", "\\u003c"
+            )
             output.data = {"text/html": f'<div></div><script class="figure" type="application/json">{data}</script>'}
     exporter = HTMLExporter(
         template_name="basic", exclude_input_prompt=True, exclude_output_prompt=True, exclude_anchor_links=True

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from teachkit.core.model import Model, check_settings, declarations, play, record_of
+from teachkit.core.model import Model, check_settings, declarations, last_report, play, record_of
 from teachkit.core.parameters import ParameterError
 from teachkit.core.record import pack
 from teachkit.core.values import quoted
@@ -103,7 +103,7 @@ def play_runs(kind: type[Model] | bytes, plan: Plan, start: int, seeds: Iterable
     for run, seed in enumerate(seeds, start):
         try:
             model = model_class(seed=seed, **plan.settings(run))
-            play(model, plan.ticks)
+            (play if plan.every_tick else last_report)(model, plan.ticks)
         except (Exception, SystemExit) as error:
             failures[run] = f"{type(error).__name__}: {error}"
             continue

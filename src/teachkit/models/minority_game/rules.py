@@ -39,7 +39,7 @@ class Games:
         luck = self._next_luck()  # (game, participant), uniform on 0 … 1
         self.seen = self.history & self._remembered  # (game,)
         rows = self.tables.reshape(len(points), -1, points.shape[-1])
-        advice = rows.take(self._first_rows + self.seen, axis=1)  # (strategy, game, android)
+        advice = rows.take(self._first_rows + self.seen, axis=1, mode="clip")  # (strategy, game, android)
 
         # An android follows its best strategy. If several are best, each has the same chance.
         self.best = best = points == np.maximum.reduce(points)
@@ -77,7 +77,7 @@ class Games:
             participants = self.tables.shape[-1]
             rounds = 4 * max(1, LUCK_BLOCK // participants // 4)
             bits = [rng.bit_generator.random_raw(rounds * participants // 4).view("<u2") for rng in self.rngs]
-            luck = np.stack([each.reshape(rounds, participants) for each in bits], axis=1).astype(np.float32)
+            luck = np.array(bits).reshape(len(bits), rounds, participants).swapaxes(0, 1).astype(np.float32, order="C")
             luck += 0.5
             luck *= 2**-16
             self._luck = list(luck[::-1])

@@ -37,6 +37,7 @@ class WhackAMole(Model):
 
     def setup(self) -> None:
         self.schedule = Schedule()
+        self._luck: list[float] = []
         self.moles = self.whacked = 0
         self.mole: Cell | None = None
         self.struck: Cell | None = None
@@ -54,27 +55,30 @@ class WhackAMole(Model):
 
     def go(self) -> None:
         self.schedule.run_until(self.ticks + 1)
-        self.struck, self.hit = None, False
-        if self.mole is not None and not self.by_hand:
-            self.swing(self.pick(NEAR[self.mole]))
+        self._strike(None if self.mole is None or self.by_hand else self.pick(NEAR[self.mole]))
 
     def swing(self, cell: Cell) -> None:
-        """Strike `cell`, unless this second's swing is over."""
-        if self.struck is not None or self.done():
-            return
-        self.struck, self.hit = cell, cell == self.mole
-        if self.hit:
+        """Strike `cell` by hand, unless this second's swing is over."""
+        if self.struck is None and not self.done():
+            self._strike(cell)
+
+    def _strike(self, cell: Cell | None) -> None:
+        self.struck = cell
+        if cell is not None and cell == self.mole:
+            self.hit = True
             self.whacked += 1
             if self.clear_on_whack:
                 self.schedule.clear()
             self.hide()
+        elif self.hit:
+            self.hit = False
 
     def run_one_event(self) -> None:
         """Run just the next event, after any whole seconds that come before it. The game goes as it would anyway."""
         while not self.done() and self.schedule.pending().time[0] > self.ticks + 1:
             self.step()
         if not self.done():
-            self.struck, self.hit = None, False
+            self._strike(None)
             self.schedule.step()
 
     @property
@@ -84,7 +88,9 @@ class WhackAMole(Model):
 
     def pick(self, options: Sequence[T]) -> T:
         """One of `options`, all equally likely."""
-        return options[int(self.rng.random() * len(options))]
+        if not self._luck:  # drawn in bulk, because single random numbers are slow
+            self._luck = self.rng.random(256)[::-1].tolist()
+        return options[int(self._luck.pop() * len(options))]
 
     def done(self) -> bool:
         return self.ticks >= SECONDS

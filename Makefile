@@ -7,7 +7,7 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constr
 setup: .venv/installed  ## create .venv and install
 
 lab: setup  ## open the lessons in JupyterLab; LAB_OPTIONS go to jupyter lab
-	$(BIN)/jupyter lab --notebook-dir=notebooks notebooks/start_here.ipynb $(LAB_OPTIONS)
+	PATH="$(abspath $(BIN)):$$PATH" jupyter lab --notebook-dir=notebooks notebooks/start_here.ipynb $(LAB_OPTIONS)
 
 test: setup  ## run every check
 	$(BIN)/ruff check .

@@ -13,8 +13,8 @@ PANELS = {
     "minority_game": ("MinorityGame(seed=1)", theme.GREY),
     "whack_a_mole": ("WhackAMole(seed=1)", "#7DB86B"),
     "mousetrap": ("Mousetrap(seed=1)", theme.BLUE),
-    "distribution_center": ("DistributionCenter(seed=1)", theme.BLUE),
-    "monopoly": (f"Monopoly({ALL_RULES}, seed=1)", theme.HEAT[-1]),
+    "distribution_center": ("DistributionCenter(seed=1)", "#B08552"),
+    "monopoly": (f"Monopoly({ALL_RULES}, rounds=500, seed=1)", theme.HEAT[-1]),
     "monopoly_profits": ("MonopolyProfits(rounds=300, seed=1)", None),
     "monopoly_dashboard": (f"Monopoly({ALL_RULES}, rounds=500, seed=1)", theme.HEAT[-1]),
 }

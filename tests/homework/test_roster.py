@@ -1,6 +1,6 @@
 import pytest
 
-from teachkit.exercises.questions import plain_id
+from teachkit.exercises.variants import plain_id
 from teachkit.homework.roster import read_roster
 
 CANVAS = """Student,ID,SIS User ID,SIS Login ID,Section

@@ -7,7 +7,7 @@ import numpy as np
 
 from teachkit.core.values import listed, quoted
 from teachkit.exercises.judging import Verdict, judge
-from teachkit.exercises.questions import Question, Variant
+from teachkit.exercises.variants import Question, Variant
 
 Write = TypeVar("Write", bound=Callable[[np.random.Generator], Any])
 

@@ -6,7 +6,7 @@ from html import escape
 
 from markdown_it import MarkdownIt
 
-from teachkit.exercises.questions import Question
+from teachkit.exercises.variants import Question
 from teachkit.experiments import pages
 from teachkit.homework.marking import Mark, Paper
 

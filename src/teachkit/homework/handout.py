@@ -6,7 +6,7 @@ from typing import Any
 from teachkit.core.values import described, listed, quoted
 from teachkit.exercises.judging import Verdict, judge
 from teachkit.exercises.practice import Markdown
-from teachkit.exercises.questions import plain_id
+from teachkit.exercises.variants import plain_id
 from teachkit.homework.sealing import Sealed
 
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from teachkit.core.values import listed, quoted
 from teachkit.exercises.judging import FaultyQuestion
-from teachkit.exercises.questions import Question, Variant
+from teachkit.exercises.variants import Question, Variant
 from teachkit.homework.roster import Roster
 from teachkit.homework.running import Outcome
 from teachkit.homework.sealing import Sealed

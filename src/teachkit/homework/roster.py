@@ -9,7 +9,7 @@ from pathlib import Path
 
 from teachkit.core.reading_tables import Sheet, is_index, key, read_sheet
 from teachkit.core.values import listed, quoted
-from teachkit.exercises.questions import plain_id
+from teachkit.exercises.variants import plain_id
 
 MOST_STUDENTS = 5000
 LONGEST_ID = 100

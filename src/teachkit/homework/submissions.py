@@ -14,7 +14,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 from teachkit.core.values import listed, quoted
-from teachkit.exercises.questions import plain_id
+from teachkit.exercises.variants import plain_id
 from teachkit.homework.roster import Roster
 from teachkit.homework.sealing import SEALED
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from teachkit.core.values import quoted
 from teachkit.exercises.practice import Practice
-from teachkit.exercises.questions import Question
+from teachkit.exercises.variants import Question
 
 FORMAT = 1
 SAMPLE_KEY = "change this key"

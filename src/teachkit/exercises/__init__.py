@@ -14,14 +14,15 @@ if TYPE_CHECKING:
     from teachkit.exercises.practice import Practice
 else:
     __getattr__, __dir__ = lazy.exports(
-        __name__, {"EXERCISES": "catalogue", "Practice": "practice", "Verdict": "judging"}
+        __name__, {"EXERCISES": "of_lessons", "Practice": "practice", "Verdict": "judging"}
     )
 
 
 def check(name: str, answer: object) -> Verdict:
     """Whether `answer` is right, or else a hint. It is true only if right, and `...` or None is "not yet"."""
-    from teachkit.exercises.catalogue import EXERCISES  # not at the top: a lesson's first panel does not wait for it
+    # Not at the top: a lesson's first panel does not wait for these.
     from teachkit.exercises.judging import judge
+    from teachkit.exercises.of_lessons import EXERCISES
 
     if name not in EXERCISES:
         meant = nearest(str(name), EXERCISES)

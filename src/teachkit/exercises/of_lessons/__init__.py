@@ -1,6 +1,6 @@
 """Every exercise of the lessons, by name."""
 
-from teachkit.exercises import (
+from teachkit.exercises.of_lessons import (
     bring_your_own,
     class_games,
     cooperation,

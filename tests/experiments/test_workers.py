@@ -17,7 +17,8 @@ from shared import run_cell
 
 from harness.lab import wait_for
 from teachkit import Model, cli, slider
-from teachkit.experiments import storing, sweep, worker_processes, workers
+from teachkit.core import storing
+from teachkit.experiments import sweep, worker_processes, workers
 from teachkit.models import WhackAMole
 
 FAULTY = """

@@ -13,10 +13,11 @@ from urllib.parse import quote
 
 import pandas as pd
 
+from teachkit.core import storing
 from teachkit.core.progress import progress_bar
 from teachkit.core.time_limit import read_timeout
 from teachkit.core.writing_tables import as_csv
-from teachkit.experiments import pages, storing
+from teachkit.experiments import pages
 from teachkit.experiments.batch_log import LOG, BatchLog
 from teachkit.experiments.notebook_run import RECORDS, execute
 from teachkit.experiments.scenarios import Scenario, notebook_parameters, read_scenarios

@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
+from teachkit.core import storing
 from teachkit.core.progress import progress_bar
 from teachkit.exercises.variants import Question, Variant
-from teachkit.experiments import storing
 from teachkit.homework.roster import Roster
 from teachkit.homework.sealing import SEALED, Sealed, Texts
 

@@ -17,11 +17,11 @@ import numpy as np
 import pandas as pd
 
 from teachkit import __version__
+from teachkit.core import storing
 from teachkit.core.progress import progress_bar
 from teachkit.core.time_limit import read_timeout
 from teachkit.core.values import listed
 from teachkit.core.writing_tables import as_csv
-from teachkit.experiments import storing
 from teachkit.experiments.workers import cores
 from teachkit.homework import feedback
 from teachkit.homework.marking import Marker, Paper

@@ -11,7 +11,7 @@ from processes import assert_no_child_outlives, running
 
 from harness.handouts import filled, hand_in
 from harness.lab import wait_for
-from teachkit.homework.running import Runner
+from teachkit.homework.kernels import Runner
 
 pytestmark = pytest.mark.slow
 STUDENTS = ["right", "untidy", "wrong", "errors", "loops", "dies", "copier", "twice", "blank", "cut", "nothing"]

@@ -12,7 +12,7 @@ from class_work import KEY, Course
 from harness.handouts import hand_in
 from teachkit.exercises.trials import Form, Trial
 from teachkit.homework import sandbox
-from teachkit.homework.running import Runner
+from teachkit.homework.kernels import Runner
 
 pytestmark = pytest.mark.slow
 TEXT = Trial(Form("choice"))

@@ -24,9 +24,9 @@ from teachkit.core.values import listed
 from teachkit.core.writing_tables import as_csv
 from teachkit.experiments.workers import cores
 from teachkit.homework import feedback
+from teachkit.homework.kernels import Outcome, Runner
 from teachkit.homework.marking import Marker, Paper
 from teachkit.homework.roster import Roster, read_roster
-from teachkit.homework.running import Outcome, Runner
 from teachkit.homework.sandbox import find_sandbox
 from teachkit.homework.submissions import Pile, Submission, collect, sort_out
 from teachkit.homework.teachers_file import TAKEN, load

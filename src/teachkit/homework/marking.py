@@ -13,8 +13,8 @@ import numpy as np
 from teachkit.core.values import listed, quoted
 from teachkit.exercises.judging import FaultyQuestion
 from teachkit.exercises.variants import Question, Variant
+from teachkit.homework.kernels import Outcome
 from teachkit.homework.roster import Roster
-from teachkit.homework.running import Outcome
 from teachkit.homework.sealing import Sealed
 from teachkit.homework.submissions import Submission
 

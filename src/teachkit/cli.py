@@ -90,7 +90,7 @@ def sweep(
     from teachkit import experiments
     from teachkit.core.writing_tables import as_csv
     from teachkit.experiments import naming, workers
-    from teachkit.experiments.settings import read_settings
+    from teachkit.experiments.sweep_arguments import read_settings
 
     with contextlib.redirect_stdout(sys.stderr):  # what a model prints is no part of the CSV
         kind, grid = naming.find_model(model), {}

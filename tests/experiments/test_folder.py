@@ -10,11 +10,11 @@ import pytest
 from shared import ROOT, Walk, run_cell
 
 from teachkit import models, rules_of
-from teachkit.experiments import folder, sweep, worker_processes
+from teachkit.experiments import folder, sweep, sweep_processes
 from teachkit.experiments.own_code import OwnCode
-from teachkit.experiments.parcels import Parcel
 from teachkit.experiments.plan import Plan
-from teachkit.experiments.playing import Player
+from teachkit.experiments.sweep_parcel import Parcel
+from teachkit.experiments.sweep_runs import Player
 from teachkit.models import DistributionCenter, Monopoly, WhackAMole
 
 CELL = """
@@ -58,10 +58,10 @@ def played(monkeypatch):
     """The runs that are played, all of them in this process."""
 
     def unfit(*_):
-        raise worker_processes.Unfit
+        raise sweep_processes.Unfit
 
     runs, rows = [], Player._rows
-    monkeypatch.setattr(worker_processes, "reports", unfit)
+    monkeypatch.setattr(sweep_processes, "reports", unfit)
     monkeypatch.setattr(Player, "_rows", lambda player, run, seed: runs.append(run) or rows(player, run, seed))
     return runs
 

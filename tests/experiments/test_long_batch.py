@@ -10,7 +10,7 @@ from processes import assert_no_child_outlives, running
 from shared import ROOT
 
 from harness.lab import wait_for
-from teachkit.experiments import batch, batches, notebook_run
+from teachkit.experiments import batch, batch_notebook, batches
 
 RECORD = "from teachkit.experiments import record\nrecord({'case': case})"
 
@@ -63,7 +63,7 @@ def test_a_scenario_that_leaves_early_hangs_or_dies_is_named_and_its_rows_stay_o
 )
 def test_an_exit_in_the_last_cell_is_early_unless_it_is_the_last_line(last, early):
     cell = nbformat.v4.new_code_cell(last, metadata={"papermill": {"exception": True}})
-    assert notebook_run._left_early(nbformat.v4.new_notebook(cells=[cell])) == early
+    assert batch_notebook._left_early(nbformat.v4.new_notebook(cells=[cell])) == early
 
 
 @pytest.mark.slow

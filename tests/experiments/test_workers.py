@@ -18,7 +18,7 @@ from shared import run_cell
 from harness.lab import wait_for
 from teachkit import Model, cli, slider
 from teachkit.core import storing
-from teachkit.experiments import sweep, worker_processes, workers
+from teachkit.experiments import sweep, sweep_processes, workers
 from teachkit.models import WhackAMole
 
 FAULTY = """
@@ -86,9 +86,9 @@ def test_the_table_is_the_same_whoever_does_the_work(monkeypatch):
     for pool in (ThreadPoolExecutor(3), spawned(2)):
         with pool:
             pd.testing.assert_frame_equal(run(executor=pool), alone)
-    elsewhere, reports = [], worker_processes.reports
+    elsewhere, reports = [], sweep_processes.reports
     monkeypatch.setattr(
-        worker_processes, "reports", lambda *all: (elsewhere.append(each.runs) or each for each in reports(*all))
+        sweep_processes, "reports", lambda *all: (elsewhere.append(each.runs) or each for each in reports(*all))
     )
     monkeypatch.setattr(workers, "WORTH_WORKERS", 0)
     pd.testing.assert_frame_equal(run(), alone)
@@ -108,7 +108,7 @@ def test_the_table_is_the_same_whoever_does_the_work(monkeypatch):
     ids=["raises", "loops", "never returns from C", "exits", "is killed"],
 )
 def test_a_faulty_run_is_named_and_costs_no_other(fault, words, monkeypatch):
-    monkeypatch.setattr(worker_processes, "GRACE", 1)
+    monkeypatch.setattr(sweep_processes, "GRACE", 1)
     with pytest.warns(UserWarning, match=rf"1 of 12 runs failed.* run 8, with case=7, seed=\d+: {words}"):
         assert_only_case_7_failed(sweep(faulty(fault), CASES, 1, ticks=1, seed=1, timeout=1))
 

@@ -19,7 +19,7 @@ from teachkit.core.time_limit import read_timeout
 from teachkit.core.writing_tables import as_csv
 from teachkit.experiments import pages
 from teachkit.experiments.batch_log import LOG, BatchLog
-from teachkit.experiments.notebook_run import RECORDS, execute
+from teachkit.experiments.batch_notebook import RECORDS, execute
 from teachkit.experiments.scenarios import Scenario, notebook_parameters, read_scenarios
 from teachkit.experiments.workers import cores
 

@@ -14,7 +14,7 @@ from teachkit.core.record import pack
 from teachkit.core.values import listed, quoted
 from teachkit.experiments.own_code import OwnCode, file_digests
 from teachkit.experiments.plan import Plan, without_noise
-from teachkit.experiments.playing import Chunk
+from teachkit.experiments.sweep_runs import Chunk
 
 FORMAT = 2
 PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"  # another compiles the same code differently

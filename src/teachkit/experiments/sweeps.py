@@ -19,11 +19,11 @@ from teachkit.core.progress import progress_bar
 from teachkit.core.time_limit import read_timeout
 from teachkit.core.values import quoted
 from teachkit.experiments import workers
-from teachkit.experiments.backlog import Backlog
 from teachkit.experiments.folder import SweepFolder
 from teachkit.experiments.own_code import OwnCode
 from teachkit.experiments.plan import MOST_RUNS, Plan, read_plan
-from teachkit.experiments.playing import Chunk, Player
+from teachkit.experiments.sweep_backlog import Backlog
+from teachkit.experiments.sweep_runs import Chunk, Player
 
 
 def sweep(

@@ -7,11 +7,11 @@ from collections.abc import Generator, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
 
 from teachkit.core.browser import in_browser, refusal
-from teachkit.experiments import worker_processes
-from teachkit.experiments.backlog import Backlog
+from teachkit.experiments import sweep_processes
 from teachkit.experiments.own_code import OwnCode
-from teachkit.experiments.parcels import Parcel
-from teachkit.experiments.playing import Player, Report
+from teachkit.experiments.sweep_backlog import Backlog
+from teachkit.experiments.sweep_parcel import Parcel
+from teachkit.experiments.sweep_runs import Player, Report
 
 WORTH_WORKERS = 2.0  # seconds of work left; starting processes takes about half a second
 MOST_IN_FLIGHT = 512  # tasks, on an executor whose size we do not know
@@ -65,8 +65,8 @@ def reports(
         except TypeError:
             pass
         else:
-            with contextlib.suppress(worker_processes.Unfit):
-                yield from worker_processes.reports(player, parcel, backlog, cores())
+            with contextlib.suppress(sweep_processes.Unfit):
+                yield from sweep_processes.reports(player, parcel, backlog, cores())
     while backlog.left:
         yield _here(player, backlog)
 

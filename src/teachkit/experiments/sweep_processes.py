@@ -20,9 +20,9 @@ import cloudpickle
 import numpy as np
 
 from teachkit.experiments import child_processes
-from teachkit.experiments.backlog import Backlog
-from teachkit.experiments.parcels import Parcel
-from teachkit.experiments.playing import LONGEST_TURN, Player, Report, drained, note_the_wait
+from teachkit.experiments.sweep_backlog import Backlog
+from teachkit.experiments.sweep_parcel import Parcel
+from teachkit.experiments.sweep_runs import LONGEST_TURN, Player, Report, drained, note_the_wait
 
 GRACE = 2.0  # seconds for a worker to stop an overdue run itself, which names the line, before it is killed
 UNFIT, GONE = "unfit", "gone"  # a worker's other messages are a report, and whether it waits for more runs

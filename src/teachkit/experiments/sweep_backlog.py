@@ -5,7 +5,7 @@ from collections import deque
 import numpy as np
 from numpy.typing import NDArray
 
-from teachkit.experiments.playing import Chunk, Failure, Report
+from teachkit.experiments.sweep_runs import Chunk, Failure, Report
 
 TURN_SECONDS = 0.25  # long enough that handing runs over costs little, short enough that little can be lost
 

@@ -16,7 +16,7 @@ import cloudpickle
 
 from teachkit.core.silent_mistakes import ELSEWHERE
 from teachkit.experiments.own_code import OwnCode, is_own
-from teachkit.experiments.playing import Player, Report
+from teachkit.experiments.sweep_runs import Player, Report
 
 # Opened in the process that packed it, a parcel would give the user's class copies of its methods and their globals.
 _PACKED_HERE: weakref.WeakValueDictionary[str, Player] = weakref.WeakValueDictionary()

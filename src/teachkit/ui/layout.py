@@ -1,4 +1,4 @@
-"""Which widgets stand where. The browser works out the sizes: see static/room.js and static/tiles.js."""
+"""Which widgets stand where. The browser works out the sizes: see static/fitting.js and static/tiles.js."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

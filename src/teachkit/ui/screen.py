@@ -12,7 +12,7 @@ import traitlets
 from teachkit.core.identities import shapes_script
 from teachkit.figures import theme
 
-SCRIPTS = ("basics", "layers", "world", "tables", "traces", "plots", "tiles", "room", "messages", "screen")
+SCRIPTS = ("basics", "layers", "world", "tables", "traces", "plots", "tiles", "fitting", "messages", "screen")
 
 _pages_with_plotly: set[str] = set()
 

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from teachkit.core.game_player import Player, no_such
+from teachkit.core.game_player import Player
 from teachkit.core.own_lines import raise_at
 from teachkit.core.questions import Number, Question
-from teachkit.core.values import listed, quoted
+from teachkit.core.values import listed, no_such, quoted
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -123,7 +123,7 @@ def _misspelt_column(error: Exception, table: pd.DataFrame) -> str:
         frame = trace.tb_frame
         owner = frame.f_locals.get("self") if frame.f_code.co_name in ("__getattr__", "__getitem__") else None
         if isinstance(owner, type(table)) and "player" in owner.columns and name not in owner.columns:
-            return no_such("The group", name, list(owner.columns))
+            return no_such("The group has no", name, list(owner.columns))
         trace = trace.tb_next
     return ""
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 from typing import TYPE_CHECKING, Any
 
-from teachkit.core.values import listed, nearest
+from teachkit.core.values import no_such
 
 
 class Outcome:
@@ -30,7 +30,9 @@ class Outcome:
             raise AttributeError(name)
         if name in self._names:
             return self._answers.get(name)
-        raise AttributeError(no_such("A past round", name, [*self._names, "points", "others", "role", "stand_in"]))
+        raise AttributeError(
+            no_such("A past round has no", name, [*self._names, "points", "others", "role", "stand_in"])
+        )
 
     def __repr__(self) -> str:
         values = self._answers | {"points": self.points}
@@ -68,7 +70,7 @@ class Player:
         if self.past and name in self.past[-1]._names:
             raise AttributeError(f"A player has no {name!r}: their latest answer is player.last.{name}.")
         own = [each for each in vars(self) if not each.startswith("_")]
-        raise AttributeError(no_such("A player", name, [*own, "last", "others", "is_android"]))
+        raise AttributeError(no_such("A player has no", name, [*own, "last", "others", "is_android"]))
 
     if TYPE_CHECKING:
 
@@ -76,8 +78,3 @@ class Player:
 
     def __repr__(self) -> str:
         return f"Player(number={self.number}, role={self.role}, score={self.score})"
-
-
-def no_such(owner: str, name: str, known: Collection[str]) -> str:
-    meant = nearest(name, known)
-    return f"{owner} has no {name!r}; " + (f"did you mean {meant!r}?" if meant else f"it has {listed(known)}.")

@@ -3,14 +3,14 @@
 import contextlib
 import inspect
 import random
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from teachkit.core.parameters import ParameterError
-from teachkit.core.values import listed, nearest, quoted
+from teachkit.core.values import listed, no_such, quoted
 
 CANNOT_SEED = (
     "{0} cannot be seeded, since {1}. Give its __init__ the argument rng=None, and pass that on with "
@@ -91,8 +91,8 @@ def recipe_for(make: Any, declared: Mapping[str, Any], fixed: Mapping[str, Any])
         takes_any = not settings  # a plain Scenario holds whatever it is given
     elif not seed_name and not takes_any:
         raise TypeError(CANNOT_SEED.format(name, "it takes no seed, rng or scenario"))
-    if not takes_any:
-        _refuse_unknown(name, given.keys() - {"simulator"}, known)
+    if not takes_any and (unknown := given.keys() - {"simulator", *known}):
+        raise ParameterError(no_such(f"{name} has no setting", min(unknown), known, has="takes"))
     return Recipe(make, fixed, direct, seed_name or ("" if scenario else "rng"), scenario)
 
 
@@ -109,13 +109,6 @@ def _usual_scenario(make: Any, arguments: Mapping[str, Any]) -> Any:
             f"{name_of(make)} has no scenario of its own ({error}). Give from_mesa a function that makes it, as in "
             f"lambda density, seed: {name_of(make)}(scenario=MyScenario(density=density, rng=seed))."
         ) from error
-
-
-def _refuse_unknown(owner: str, names: Collection[str], known: list[str]) -> None:
-    for name in sorted(set(names) - set(known)):
-        meant = nearest(name, known)
-        advice = f"did you mean {meant!r}?" if meant else f"it takes {listed(known) if known else 'none'}."
-        raise ParameterError(f"{owner} has no setting {name!r}; {advice}")
 
 
 def _luck(model: Any) -> object:

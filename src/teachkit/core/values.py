@@ -5,7 +5,7 @@ import inspect
 import math
 import numbers
 import reprlib
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from decimal import Decimal
 
 import numpy as np
@@ -49,6 +49,17 @@ def nearest(name: str, names: Iterable[str], cutoff: float = 0.6) -> str | None:
     known = {spelling(each): each for each in names}
     matches = difflib.get_close_matches(spelling(name[:100]), known, n=1, cutoff=cutoff)
     return known[matches[0]] if matches else None
+
+
+def advice(name: str, names: Iterable[str], otherwise: str, cutoff: float = 0.6) -> str:
+    """How a refusal of `name` goes on: the one of `names` that was meant, or `otherwise`."""
+    meant = nearest(name, names, cutoff)
+    return f"did you mean {meant!r}?" if meant else otherwise
+
+
+def no_such(lack: str, name: object, known: Collection[str], has: str = "has") -> str:
+    """The whole refusal, from a `lack` such as "The table has no column"."""
+    return f"{lack} {quoted(name)}; {advice(str(name), known, f'it {has} {listed(known)}.')}"
 
 
 def quoted(value: object) -> str:

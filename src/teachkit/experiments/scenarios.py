@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from teachkit.core.reading_tables import EITHER, GROUPED, NOTES, UNNAMED, Sheet, is_index, key, read_sheet, read_text
-from teachkit.core.values import as_number, as_truth, listed, nearest, quoted
+from teachkit.core.values import as_number, as_truth, listed, no_such, quoted
 from teachkit.experiments.naming import translate
 
 MOST, LARGEST = 1000, 10**6  # scenarios; bytes
@@ -115,9 +115,7 @@ def _scenario(sheet: Sheet, row: int, cells: list[tuple[str, Any]], defaults: di
         if own == "scenario" or (own is None and key(heading) in LABELS):
             name = name or " ".join(str(cell).split())
         elif own is None and (heading or cell) and key(heading) not in NOTES:
-            meant = nearest(heading, defaults)
-            advice = f"did you mean {meant!r}?" if meant else f"it has {listed(defaults)}."
-            raise sheet.error(row, f"the notebook has no parameter {quoted(heading)}; {advice}")
+            raise sheet.error(row, no_such("the notebook has no parameter", heading, defaults))
         elif own is not None:
             if own in seen:
                 raise sheet.error(row, f"{own} is given twice.")

@@ -8,7 +8,7 @@ import pandas as pd
 import plotly.graph_objects as go
 from numpy.typing import ArrayLike
 
-from teachkit.core.values import listed, nearest
+from teachkit.core.values import no_such
 from teachkit.figures import theme
 
 INK = "#24292F"
@@ -41,9 +41,7 @@ def frame(title: str, x_label: str, y_label: str, percent: bool = False) -> Any:
 def column(table: pd.DataFrame, name: str) -> list[Any]:
     """A column as a figure holds it."""
     if name not in table:
-        meant = nearest(str(name), map(str, table.columns))
-        advice = f"did you mean {meant!r}?" if meant else f"it has {listed(map(str, table.columns))}."
-        raise ValueError(f"The table has no column {name!r}; {advice}")
+        raise ValueError(no_such("The table has no column", name, list(map(str, table.columns))))
     values = table[name]
     if pd.api.types.is_numeric_dtype(values) and not pd.api.types.is_bool_dtype(values):
         return rounded(values)

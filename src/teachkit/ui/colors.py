@@ -5,7 +5,7 @@ import re
 
 import webcolors
 
-from teachkit.core.values import nearest, quoted
+from teachkit.core.values import advice, quoted
 
 NAMED = {name: webcolors.name_to_hex(name) for name in webcolors.names()} | {"rebeccapurple": "#663399"}
 UNNAMED = re.compile(r"#([\da-f]{3,4}|[\da-f]{6}|[\da-f]{8})|[a-z-]+\(.*\)|transparent|currentcolor")
@@ -17,9 +17,8 @@ def check_color(color: str, also: tuple[str, ...] = ("", *THEMED)) -> None:
     """Refuse what is no CSS colour, and not one of `also`."""
     word = color.strip().lower()
     if color not in also and word not in NAMED and not UNNAMED.fullmatch(word):
-        meant = nearest(word, NAMED, 0.75)
-        advice = f"did you mean {meant!r}?" if meant else 'write a name such as "red", or "#rrggbb".'
-        raise ValueError(f"There is no colour {quoted(color)}: {advice}")
+        otherwise = 'write a name such as "red", or "#rrggbb".'
+        raise ValueError(f"There is no colour {quoted(color)}: {advice(word, NAMED, otherwise, 0.75)}")
 
 
 def red_green_blue(color: str) -> list[int]:

@@ -7,7 +7,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from teachkit.core.values import nearest, quoted, spelling
+from teachkit.core.values import advice, quoted, spelling
 
 KINDS = (
     "go", "street", "railroad", "utility", "chance", "community_chest", "tax", "jail", "go_to_jail", "free_parking",
@@ -51,9 +51,9 @@ def field_number(board: Board, name: str, after: int) -> int | None:
                 return position + 1
         if label == "kind" and kind in ("railroad", "utility"):
             return None
-    meant = nearest(name, [each for field in board for each in (field.kind, field.name)], cutoff=0.75)
-    advice = f"did you mean {meant!r}?" if meant else "a card that does something else needs a case in after_card."
-    raise ValueError(f"This board has no field called {quoted(name)}; {advice}")
+    known = [each for field in board for each in (field.kind, field.name)]
+    otherwise = "a card that does something else needs a case in after_card."
+    raise ValueError(f"This board has no field called {quoted(name)}; {advice(name, known, otherwise, 0.75)}")
 
 
 def folded(board: Board, places: NDArray[Any], kind: type | None = None) -> NDArray[Any]:

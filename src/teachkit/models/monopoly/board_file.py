@@ -8,7 +8,7 @@ from pathlib import Path
 
 from teachkit.core.parameters import ParameterError
 from teachkit.core.reading_tables import Sheet, SheetError, key, read_sheet
-from teachkit.core.values import listed, nearest, quoted
+from teachkit.core.values import advice, listed, quoted
 from teachkit.models.monopoly.board import CARD_STREETS, KINDS, Board, Field
 from teachkit.models.monopoly.board_columns import RENTS, find_columns, meanings
 
@@ -60,9 +60,8 @@ def _read(path: Path) -> Board:
 def _field(sheet: Sheet, row: int, cells: dict[str, str]) -> Field:
     kind = SPELLINGS.get(key(cells["kind"]))
     if kind is None:
-        meant = nearest(cells["kind"], KINDS)
-        advice = f"did you mean {meant!r}?" if meant else f"use {listed(KINDS, 'or')}."
-        raise sheet.error(row, f"{quoted(cells['kind'])} is not a kind of field; {advice}")
+        meant = advice(cells["kind"], KINDS, f"use {listed(KINDS, 'or')}.")
+        raise sheet.error(row, f"{quoted(cells['kind'])} is not a kind of field; {meant}")
     if not 0 < len(cells["name"]) <= 100:
         raise sheet.error(row, "a field needs a name, of at most 100 characters.")
     mark = key(cells.get("card", ""))

@@ -12,8 +12,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, dataclass_transform
 import numpy as np
 from numpy.typing import NDArray
 
-from teachkit.core.assigning import Assignable, looked_at
-from teachkit.core.assigning import Disturbance as Disturbance
+from teachkit.core.attributes import Assignable, Disturbance, looked_at
 from teachkit.core.declarations import Declarations
 from teachkit.core.guards import Kept, guard_methods
 from teachkit.core.lazy import pd

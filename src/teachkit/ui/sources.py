@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from teachkit.core.model import Disturbance, Model, record_of
-from teachkit.core.values import listed, nearest, quoted
+from teachkit.core.attributes import Disturbance
+from teachkit.core.model import Model, record_of
+from teachkit.core.values import advice, listed, quoted
 
 Source = str | Callable[[Any], Any]
 
@@ -34,9 +35,9 @@ def read(source: Source, model: Model) -> Any:
         return getattr(model, source)
     if not model.ticks and not record.reported:  # this model reports nothing before its first tick
         return None
-    meant = nearest(source, [*record.reported, *(name for name in vars(model) if not name.startswith("_"))])
-    advice = f"did you mean {meant!r}?" if meant else f"it reports {listed(record.reported)}."
-    raise ValueError(f"{type(model).__name__} has no value {source!r} to show; {advice}")
+    known = [*record.reported, *(name for name in vars(model) if not name.startswith("_"))]
+    otherwise = f"it reports {listed(record.reported)}."
+    raise ValueError(f"{type(model).__name__} has no value {source!r} to show; {advice(source, known, otherwise)}")
 
 
 def not_yet(model: Model) -> contextlib.AbstractContextManager[None]:

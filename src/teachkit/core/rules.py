@@ -1,19 +1,18 @@
 """A model's rules: as a cell to read and change, and which of them somebody has changed."""
 
-import dis
 import functools
 import html
-import inspect
-from types import CodeType, FunctionType
+from types import FunctionType
 from typing import Any
 
 import numpy as np
 
+from teachkit.core.bytecode import global_names, meaning_of
 from teachkit.core.mesa_model import MesaModel
 from teachkit.core.model import Model, declarations
 from teachkit.core.namesakes import Namesake
 from teachkit.core.origins import ORIGINS
-from teachkit.core.rules_cell import ClassText, global_names, imports
+from teachkit.core.rules_cell import ClassText, imports
 from teachkit.core.values import described
 
 # For each kind of token, JupyterLab's own colour, which follows the theme; elsewhere, one that suits light and dark.
@@ -26,8 +25,6 @@ COLORS = {
     "Token.Name.Function": ("def", "#3B7FDB"),
     "Token.Name.Class": ("def", "#3B7FDB"),
 }
-# Instructions that differ with how a cell was compiled, and not with what it does.
-PADDING = {"NOP", "PUSH_NULL", "PRECALL", "EXTENDED_ARG"}
 MISSING = object()
 
 
@@ -134,7 +131,7 @@ def _same(one: Any, other: Any) -> bool:
 
 
 def _same_function(one: FunctionType, other: FunctionType) -> bool:
-    steps, names = _meaning(one.__code__)
+    steps, names = meaning_of(one.__code__)
 
     def surroundings(function: FunctionType) -> list[Any]:
         enclosed = [cell.cell_contents for cell in function.__closure__ or ()]
@@ -142,21 +139,6 @@ def _same_function(one: FunctionType, other: FunctionType) -> bool:
         return [function.__defaults__, function.__kwdefaults__, enclosed, seen]
 
     try:
-        return steps == _meaning(other.__code__)[0] and _same(surroundings(one), surroundings(other))
+        return steps == meaning_of(other.__code__)[0] and _same(surroundings(one), surroundings(other))
     except (RecursionError, ValueError):  # functions that call themselves; a variable with no value yet
         return False
-
-
-@functools.lru_cache(maxsize=1024)
-def _meaning(code: CodeType) -> tuple[list[object], list[str]]:
-    """What `code` does, apart from where it was written, and the global names that it uses."""
-    steps = [step for step in dis.get_instructions(code) if step.opname not in PADDING]
-    meaning: list[object] = [inspect.getargs(code)]
-    for step in steps:
-        value = code.co_consts[step.arg or 0] if step.opcode in dis.hasconst else step.argval
-        if isinstance(value, CodeType):
-            value = _meaning(value)
-        elif step.opcode in dis.hasjrel:
-            value = sum(earlier.offset < value for earlier in steps)
-        meaning.append((step.opname.replace("LOAD_METHOD", "LOAD_ATTR"), type(value), value))
-    return meaning, sorted(global_names(code))

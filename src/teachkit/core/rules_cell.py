@@ -1,13 +1,12 @@
 """Turning the source of a class into a cell that defines a subclass with the same body."""
 
 import ast
-import dis
 import itertools
 import re
 import sys
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
-from types import CodeType, ModuleType
+from types import ModuleType
 from typing import Any
 
 Edit = tuple[int, int, str]  # from this byte, up to that one, put this
@@ -91,17 +90,6 @@ class ClassText:
 
     def line_end(self, node: ast.stmt) -> int:
         return len(self.text[: self.starts[node.end_lineno or 0]].rstrip(b"\r\n"))
-
-
-def global_names(code: CodeType) -> set[str]:
-    """The names that `code`, and the code inside it, looks for in its module."""
-    found, own = set(), set()
-    for step in dis.get_instructions(code):
-        if step.opname == "STORE_NAME":
-            own.add(step.argval)
-        elif step.opname in ("LOAD_GLOBAL", "LOAD_NAME") and step.argval not in own:
-            found.add(step.argval)
-    return found.union(*(global_names(inner) for inner in code.co_consts if isinstance(inner, CodeType)))
 
 
 def imports(values: Mapping[str, Any], homes: Mapping[str, tuple[str, str]]) -> str:

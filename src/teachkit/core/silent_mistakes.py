@@ -15,6 +15,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from teachkit.core.bytecode import ATTRIBUTES, all_steps, with_inner
 from teachkit.core.namesakes import Namesake, as_written
 from teachkit.core.origins import ORIGINS, is_shipped
 from teachkit.core.own_lines import OwnLine, is_own, line_of
@@ -77,7 +78,7 @@ class Watch:
             self._tell("random", ELSEWHERE.format(kind.__name__), line)
         ours, own = _names(kind, shipped=True), _names(kind, shipped=False)
         rules = [name for name in ours - own if name.isupper() or _is_rule(getattr(kind, name))]
-        used = {name for code, _ in _members(kind, own) for name in _used_in(code)}
+        used = {name for code, _ in _members(kind, own) for each in with_inner(code) for name in each.co_names}
         for name in sorted(own - ours - used):
             if not isinstance(getattr(kind, name), Parameter) and (rule := nearest(name, rules, cutoff=0.85)):
                 self._tell(f"?{name}", MISSPELT.format(kind.__name__, name, rule), defining_line(kind, name))
@@ -89,7 +90,8 @@ class Watch:
             member = inspect.getattr_static(kind, name)
             if isinstance(member, Namesake) and name not in self.namesakes:
                 self.namesakes.add(name)
-                if not any(name in _read_in(code) for code, _ in _members(kind, own - {name})):
+                steps = (step for code, _ in _members(kind, own - {name}) for step in all_steps(code))
+                if not any(step.opname in ATTRIBUTES and step.argval == name for step in steps):
                     words = NO_RULE.format(kind.__name__, name, ", ".join(inspect.signature(member.rule).parameters))
                     self._tell(f"?{name}", words, defining_line(kind, name))
 
@@ -216,15 +218,6 @@ def _names(kind: type, shipped: bool) -> set[str]:
     """The public names that `kind` has from teachkit's classes, or from the others."""
     ancestors = [each for each in kind.__mro__ if is_shipped(each) == shipped]
     return {name for each in ancestors for name in vars(each) if not name.startswith("_")}
-
-
-def _used_in(code: CodeType) -> set[str]:
-    return set(code.co_names).union(*(_used_in(each) for each in code.co_consts if isinstance(each, CodeType)))
-
-
-def _read_in(code: CodeType) -> set[str]:
-    names = {step.argval for step in dis.get_instructions(code) if step.opname in ("LOAD_ATTR", "LOAD_METHOD")}
-    return names.union(*(_read_in(each) for each in code.co_consts if isinstance(each, CodeType)))
 
 
 def _members(kind: type, names: set[str]) -> Iterator[tuple[CodeType, dict[str, Any]]]:

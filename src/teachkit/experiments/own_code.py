@@ -19,14 +19,13 @@ from typing import Any
 import numpy as np
 
 from teachkit.core import own_lines
+from teachkit.core.bytecode import ATTRIBUTES, all_steps
 from teachkit.core.model import Model
 from teachkit.core.parameters import Parameter
 
 PLAIN = (type(None), str, bytes, numbers.Number, np.generic, range, PurePath, date, time, timedelta)
 WRITERS = {"append", "appendleft", "extend", "insert", "add", "update", "setdefault", "pop", "remove", "clear", "put"}
 VARIABLES = {"LOAD_GLOBAL", "LOAD_DEREF", "LOAD_NAME"}
-ATTRIBUTES = {"LOAD_ATTR", "LOAD_METHOD"}
-
 
 def is_own(module: str) -> bool:
     """Whether the module of this name is a notebook, a script or a file of the user's, and no installed library."""
@@ -148,7 +147,7 @@ class OwnCode:
 
     def _function(self, function: FunctionType) -> object:
         code = function.__code__
-        steps = list(_steps(code))
+        steps = list(all_steps(code))
         self._note_writes(steps)
         variables = {step.argval for step in steps if step.opname in VARIABLES | {"STORE_GLOBAL"}}
         reached = {name: function.__globals__[name] for name in variables & function.__globals__.keys()}
@@ -224,15 +223,8 @@ def _spelt(step: dis.Instruction) -> str:
     return f".{step.argval}" if step.opname in ATTRIBUTES else step.argval if step.opname in VARIABLES else ""
 
 
-def _steps(code: CodeType) -> Iterator[dis.Instruction]:
-    yield from dis.get_instructions(code)
-    for inner in code.co_consts:
-        if isinstance(inner, CodeType):
-            yield from _steps(inner)
-
-
 def _logic(code: CodeType) -> list[object]:
-    """The instructions, without what depends on where the lines break."""
+    """The instructions, without what depends on where the lines break. Sweep folders store digests of this."""
     steps = [step for step in dis.get_instructions(code) if step.opname not in ("NOP", "EXTENDED_ARG")]
     offsets = [step.offset for step in steps]
 

@@ -9,8 +9,8 @@ from collections.abc import Collection, Iterable
 from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
+from teachkit.core.bytecode import global_names, with_inner
 from teachkit.core.model import Model
-from teachkit.core.rules_cell import global_names
 from teachkit.models.monopoly.board import Field
 
 LIBRARIES = sys.stdlib_module_names | {"teachkit", "numpy", "pandas", "scipy"}
@@ -124,6 +124,6 @@ def _parts(value: Any) -> list[Any] | None:
 @functools.lru_cache(256)
 def names_in(code: CodeType) -> tuple[tuple[str, ...], set[str]]:
     """What `code` may use as the name of an attribute, and the global variables that it uses."""
-    names = [*code.co_names, *(each for each in code.co_consts if isinstance(each, str) and each.isidentifier())]
-    names += [name for each in code.co_consts if isinstance(each, CodeType) for name in names_in(each)[0]]
+    given = (name for each in with_inner(code) for name in (*each.co_names, *each.co_consts))
+    names = [name for name in given if isinstance(name, str) and name.isidentifier()]
     return tuple(name for name in dict.fromkeys(names) if not name.startswith("__")), set(global_names(code))

@@ -14,7 +14,7 @@ from teachkit.experiments import folder, sweep, sweep_processes
 from teachkit.experiments.own_code import OwnCode
 from teachkit.experiments.plan import Plan
 from teachkit.experiments.sweep_parcel import Parcel
-from teachkit.experiments.sweep_runs import Player
+from teachkit.experiments.sweep_runs import RunPlayer
 from teachkit.models import DistributionCenter, Monopoly, WhackAMole
 
 CELL = """
@@ -60,9 +60,9 @@ def played(monkeypatch):
     def unfit(*_):
         raise sweep_processes.Unfit
 
-    runs, rows = [], Player._rows
+    runs, rows = [], RunPlayer._rows
     monkeypatch.setattr(sweep_processes, "reports", unfit)
-    monkeypatch.setattr(Player, "_rows", lambda player, run, seed: runs.append(run) or rows(player, run, seed))
+    monkeypatch.setattr(RunPlayer, "_rows", lambda player, run, seed: runs.append(run) or rows(player, run, seed))
     return runs
 
 
@@ -143,7 +143,7 @@ def test_a_copy_of_the_shipped_rules_can_go_to_workers_from_the_first_run(name):
     kind = run_cell(str(rules_of(getattr(models, name))))[f"My{name}"]
     code = OwnCode(kind)
     assert (bool(code.digests), code.writes_outside) == (True, False)
-    Parcel(Player(kind, Plan({}, 1, 1, False), None), code)
+    Parcel(RunPlayer(kind, Plan({}, 1, 1, False), None), code)
 
 
 def test_a_later_format_is_refused(tmp_path):

@@ -27,7 +27,8 @@ PLAIN = (type(None), str, bytes, numbers.Number, np.generic, range, PurePath, da
 WRITERS = {"append", "appendleft", "extend", "insert", "add", "update", "setdefault", "pop", "remove", "clear", "put"}
 VARIABLES = {"LOAD_GLOBAL", "LOAD_DEREF", "LOAD_NAME"}
 
-def is_own(module: str) -> bool:
+
+def is_own_module(module: str) -> bool:
     """Whether the module of this name is a notebook, a script or a file of the user's, and no installed library."""
     if module.partition(".")[0] == "teachkit":
         return False
@@ -77,7 +78,7 @@ class OwnCode:
         }
 
     def _is_own(self, module: str) -> bool:
-        if is_own(module):
+        if is_own_module(module):
             self.modules.add(module)
             return True
         return module.partition(".")[0] in self._packages - {"teachkit"}  # the package that the model came in
@@ -242,7 +243,7 @@ def _logic(code: CodeType) -> list[object]:
 def _own_file(module: str) -> Path | None:
     """The file that `import module` inside a function would read, if it is the user's."""
     top = module.partition(".")[0]
-    if top in ("", "teachkit") or (top in sys.modules and not is_own(top)):
+    if top in ("", "teachkit") or (top in sys.modules and not is_own_module(top)):
         return None
     try:
         spec = importlib.util.find_spec(top)

@@ -29,7 +29,7 @@ class Backlog:
         return stretch[:size]
 
     def task(self, runs: range) -> tuple[int, list[int]]:
-        """The arguments of `Player.play`."""
+        """The arguments of `RunPlayer.play`."""
         return runs.start, self.seeds[runs.start : runs.stop].tolist()
 
     def put_back(self, runs: range) -> None:

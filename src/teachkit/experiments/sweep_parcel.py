@@ -15,17 +15,17 @@ from typing import Any
 import cloudpickle
 
 from teachkit.core.silent_mistakes import ELSEWHERE
-from teachkit.experiments.own_code import OwnCode, is_own
-from teachkit.experiments.sweep_runs import Player, Report
+from teachkit.experiments.own_code import OwnCode, is_own_module
+from teachkit.experiments.sweep_runs import Report, RunPlayer
 
 # Opened in the process that packed it, a parcel would give the user's class copies of its methods and their globals.
-_PACKED_HERE: weakref.WeakValueDictionary[str, Player] = weakref.WeakValueDictionary()
+_PACKED_HERE: weakref.WeakValueDictionary[str, RunPlayer] = weakref.WeakValueDictionary()
 
 
 class Parcel:
     """A TypeError if the player's model cannot be sent."""
 
-    def __init__(self, player: Player, code: OwnCode) -> None:
+    def __init__(self, player: RunPlayer, code: OwnCode) -> None:
         name = player.kind.__name__
         if code.replaced:
             raise TypeError(f"{name} cannot be sent to workers, since {code.replaced[0]} was replaced: use a subclass.")
@@ -40,13 +40,13 @@ class Parcel:
         self._label = secrets.token_hex()
         _PACKED_HERE[self._label] = player
 
-    def open(self) -> Player:
+    def open(self) -> RunPlayer:
         if player := _PACKED_HERE.get(self._label):
-            return Player(player.kind, player.plan, player.timeout)
+            return RunPlayer(player.kind, player.plan, player.timeout)
         arguments, constants = pickle.loads(self._contents)
         for (owner, name), value in constants.items():
             setattr(owner, name, value)
-        return Player(*arguments)
+        return RunPlayer(*arguments)
 
     def play(self, start: int, seeds: list[int]) -> Report | bytes:
         """An executor's task. Its own way of pickling may not know the classes of what the model reports."""
@@ -73,7 +73,7 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         if isinstance(value, CodeType):  # cloudpickle drops its file's name, and a failure must name its line
             return _code, (marshal.dumps(value), linecache.getlines(value.co_filename))
         # A user's cached function would go by its name alone, which no worker can look up in a notebook.
-        if type(value) is type(functools.cache(len)) and is_own(value.__module__):
+        if type(value) is type(functools.cache(len)) and is_own_module(value.__module__):
             return _cached, (value.__wrapped__, value.cache_parameters())
         return super().reducer_override(value)
 

@@ -22,7 +22,7 @@ import numpy as np
 from teachkit.experiments import child_processes
 from teachkit.experiments.sweep_backlog import Backlog
 from teachkit.experiments.sweep_parcel import Parcel
-from teachkit.experiments.sweep_runs import LONGEST_TURN, Player, Report, drained, note_the_wait
+from teachkit.experiments.sweep_runs import LONGEST_TURN, Report, RunPlayer, drained, note_the_wait
 
 GRACE = 2.0  # seconds for a worker to stop an overdue run itself, which names the line, before it is killed
 UNFIT, GONE = "unfit", "gone"  # a worker's other messages are a report, and whether it waits for more runs
@@ -70,7 +70,7 @@ class Worker:
                 inbox.put((self, UNFIT))
 
 
-def reports(player: Player, parcel: Parcel, backlog: Backlog, size: int) -> Iterator[Report]:
+def reports(player: RunPlayer, parcel: Parcel, backlog: Backlog, size: int) -> Iterator[Report]:
     """Work through the backlog with `size` workers. After Unfit, it has all the runs that were not reported."""
     inbox: SimpleQueue[tuple[Worker, Any]] = SimpleQueue()
     crew: list[Worker] = []

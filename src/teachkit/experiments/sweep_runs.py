@@ -53,7 +53,7 @@ class Report:
         return sum(chunk.stop - chunk.start for chunk in self.chunks)
 
 
-class Player:
+class RunPlayer:
     """One thread may ask for a `report` while another is in `play`."""
 
     def __init__(self, kind: type[Model], plan: Plan, timeout: float | None) -> None:

@@ -23,7 +23,7 @@ from teachkit.experiments.folder import SweepFolder
 from teachkit.experiments.own_code import OwnCode
 from teachkit.experiments.plan import MOST_RUNS, Plan, read_plan
 from teachkit.experiments.sweep_backlog import Backlog
-from teachkit.experiments.sweep_runs import Chunk, Player
+from teachkit.experiments.sweep_runs import Chunk, RunPlayer
 
 
 def sweep(
@@ -61,7 +61,7 @@ def sweep(
         root, plan, chunks, apart = store.seed, store.plan, store.load(), apart or store.saw_a_crash
 
     backlog, heard = Backlog(chunks, derived_seeds(root, len(plan))), set()
-    work = workers.reports(Player(model, plan, limit), code, backlog, executor, apart)
+    work = workers.reports(RunPlayer(model, plan, limit), code, backlog, executor, apart)
     try:
         with (
             store.in_use() if store and backlog.left else contextlib.nullcontext(),

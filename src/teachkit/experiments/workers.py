@@ -11,7 +11,7 @@ from teachkit.experiments import sweep_processes
 from teachkit.experiments.own_code import OwnCode
 from teachkit.experiments.sweep_backlog import Backlog
 from teachkit.experiments.sweep_parcel import Parcel
-from teachkit.experiments.sweep_runs import Player, Report
+from teachkit.experiments.sweep_runs import Report, RunPlayer
 
 WORTH_WORKERS = 2.0  # seconds of work left; starting processes takes about half a second
 MOST_IN_FLIGHT = 512  # tasks, on an executor whose size we do not know
@@ -41,7 +41,7 @@ def cluster(address: str | None) -> Iterator[Executor | None]:
 
 
 def reports(
-    player: Player, code: OwnCode, backlog: Backlog, executor: Executor | None, apart: bool
+    player: RunPlayer, code: OwnCode, backlog: Backlog, executor: Executor | None, apart: bool
 ) -> Generator[Report, None, None]:
     """All results, as they come. With `apart`, no run is played in this process if another can play it."""
     if executor is not None:
@@ -71,7 +71,7 @@ def reports(
         yield _here(player, backlog)
 
 
-def _here(player: Player, backlog: Backlog) -> Report:
+def _here(player: RunPlayer, backlog: Backlog) -> Report:
     runs = backlog.take(workers=1)
     player.play(*backlog.task(runs))
     backlog.put_back(backlog.note(runs, report := player.report()))

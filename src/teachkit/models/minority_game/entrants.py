@@ -20,7 +20,7 @@ class Foul(Exception):
         self.name, self.problem = name, problem
 
 
-class Player(NamedTuple):
+class Entrant(NamedTuple):
     name: str
     choose: Callable[..., Any]
     learn: Callable[[int], object] | None
@@ -32,7 +32,7 @@ class Entrants:
 
     def __init__(self, entries: Mapping[str, Any], copies: int, seed: int, limit: TimeLimit) -> None:
         self._call = limit.call
-        self._players: list[Player] = []
+        self._players: list[Entrant] = []
         for name, entry in entries.items():
             rng = np.random.default_rng([seed, 1 + zlib.crc32(str(name).encode(errors="replace"))])
             try:
@@ -63,9 +63,9 @@ class Entrants:
                 raise _blame(name, f"round {number}, in learn", error) from None
 
 
-def _new_player(name: str, entry: Any, rng: np.random.Generator) -> Player:
+def _new_player(name: str, entry: Any, rng: np.random.Generator) -> Entrant:
     player: Any = entry() if inspect.isclass(entry) else copy.deepcopy(entry)
-    return Player(name, getattr(player, "choose", player), getattr(player, "learn", None) or None, rng)
+    return Entrant(name, getattr(player, "choose", player), getattr(player, "learn", None) or None, rng)
 
 
 def _blame(name: str, when: str, error: BaseException) -> BaseException:

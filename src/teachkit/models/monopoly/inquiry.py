@@ -13,7 +13,7 @@ from teachkit.core.rule_changes import name_the_changes
 from teachkit.core.rules import changed_rules
 from teachkit.core.values import listed
 from teachkit.models.monopoly.slips import dropped_token
-from teachkit.models.monopoly.snapshot import Snapshot, is_own
+from teachkit.models.monopoly.snapshot import Snapshot, is_students
 
 T = TypeVar("T")
 Question = tuple[Any, ...]  # a rule's name, and then its arguments
@@ -116,7 +116,7 @@ def _returns(rules: Model, names: Collection[str], question: Question) -> Iterat
     """Where a student's rules return on the way to the answer, those that give that very answer first."""
     returns: list[tuple[OwnLine, Any]] = []
     members = [vars(home).get(name) for home in (rules, *type(rules).__mro__) for name in names]
-    codes = {each.__code__ for each in members if isinstance(each, FunctionType) and is_own(each)}
+    codes = {each.__code__ for each in members if isinstance(each, FunctionType) and is_students(each)}
 
     def watch(frame: FrameType, event: str, value: Any) -> None:
         if event == "return" and frame.f_code in codes:

@@ -27,7 +27,7 @@ from teachkit.models.monopoly.tokens import Throws, Tokens
 
 SETTINGS = ("fields", "go_to_jail", "doubles", "cards", "jail_stay", "dice_sides")  # all that the shipped rules read
 OWN = (*OF_A_RUN, "fields", "seed")
-settings_of = operator.attrgetter(*SETTINGS)
+shipped_settings = operator.attrgetter(*SETTINGS)
 
 
 class Playing(Model):
@@ -105,7 +105,7 @@ class Playing(Model):
         # A subclass's setup may yet make what its rules read, so until that is over the tokens have plain dice.
         plain = self.fields, False, "ignore", False, "short", self.dice_sides
         shipped = self._moving.kept_by(self)
-        self._start(shipped_moves(self._moving, settings_of(self) if shipped else plain), self.count_per)
+        self._start(shipped_moves(self._moving, shipped_settings(self) if shipped else plain), self.count_per)
         if type(self).setup is Playing.setup:
             self._after_setup()
 
@@ -191,13 +191,13 @@ class Playing(Model):
         """The tokens, with their tables made anew if the rules, or anything that these read, have changed."""
         tokens, shipped = self._run_tokens, self._moving.kept_by(self)
         names = () if shipped else (*self._moving.members, *declarations(self))
-        read = settings_of(self), self.count_per, shipped or Snapshot(stand_in(self, type(self)), names)
+        read = shipped_settings(self), self.count_per, shipped or Snapshot(stand_in(self, type(self)), names)
         if read == self._run_read:
             return tokens
         if len(self.fields) != len(tokens.moves.board):
             raise ValueError("The number of fields cannot change: give `board` the path of a CSV file instead.")
         if shipped and not tokens.rounds:
-            moves, self._run_changed = shipped_moves(self._moving, settings_of(self)), False
+            moves, self._run_changed = shipped_moves(self._moving, shipped_settings(self)), False
         else:
             standing = [tokens.moves.tokens[state] for state in tokens.moves.resting if tokens.rounds]
             moves = inquire(
@@ -226,7 +226,7 @@ class Playing(Model):
     def _differs(self, moves: Moves) -> bool:
         """Whether tokens move otherwise than by the shipped rules with these settings."""
         try:
-            shipped = shipped_moves(self._moving, settings_of(self))
+            shipped = shipped_moves(self._moving, shipped_settings(self))
         except ValueError:  # the board lacks a field that they need
             return True
         return not moves.agrees_with(shipped)

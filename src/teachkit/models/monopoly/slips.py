@@ -14,7 +14,7 @@ from teachkit.core.rules import changed_rules
 from teachkit.core.silent_mistakes import warn_at
 from teachkit.core.values import listed, nearest
 from teachkit.models.monopoly.shipped import Shipped
-from teachkit.models.monopoly.snapshot import is_own, names_in
+from teachkit.models.monopoly.snapshot import is_students, names_in
 
 MAKES_A_TOKEN = re.compile(rb"(\w+\.but|(self|super\(\))\.(after_throw|after_card|move|landing|jailed|advance))\(")
 SETS_A_COPY = re.compile(r"\s*self\.(positions|dice)\[.*\]\s*[-+*%]?=[^=]")
@@ -44,7 +44,7 @@ def idle_rules(model: Model, shipped: Shipped, moves_otherwise: bool) -> tuple[s
 
 def warn_of_set_copies(kind: type) -> None:
     """Warn of a line such as `self.positions[0] = 1`."""
-    for origin in (ORIGINS[each] for each in kind.__mro__ if each in ORIGINS and is_own(each)):
+    for origin in (ORIGINS[each] for each in kind.__mro__ if each in ORIGINS and is_students(each)):
         for name, member in origin.members.items():
             code = inspect.unwrap(member).__code__ if isinstance(member, FunctionType) else None
             for number in sorted({number for *_, number in code.co_lines() if number}) if code else ():
@@ -78,7 +78,7 @@ def dropped_token(codes: Iterable[CodeType]) -> tuple[CodeType, int] | None:
 
 
 def _used_by(model: Model) -> set[str]:
-    classes = [kind for kind in type(model).__mro__ if is_own(kind)]
+    classes = [kind for kind in type(model).__mro__ if is_students(kind)]
     members = [getattr(each, "fget", each) for kind in classes for each in vars(kind).values()]
     functions = [inspect.unwrap(each) for each in members if isinstance(each, FunctionType)]
     return {name for function in functions for name in names_in(function.__code__)[0]}

@@ -48,7 +48,7 @@ class Snapshot:
             return value
         if kind is float:
             return repr(value)  # NaN does not equal itself
-        if kind is FunctionType and not is_own(value):
+        if kind is FunctionType and not is_students(value):
             return value
         mark = id(value), _is_read_by_name(value) and names
         if mark in self._met:
@@ -62,7 +62,7 @@ class Snapshot:
             return value, value.__code__
         if _is_read_by_name(value):
             return [self._member(value, name, names) for name in names], isinstance(value, Model) and value.ticks
-        if isinstance(value, type) and not is_own(value):
+        if isinstance(value, type) and not is_students(value):
             return value
         if (parts := _parts(value)) is not None:
             return [self._frozen(part, names) for part in parts]
@@ -86,7 +86,7 @@ class Snapshot:
             self.values[code, name] = self.values.get((code, name)), frozen
 
 
-def is_own(thing: FunctionType | type) -> bool:
+def is_students(thing: FunctionType | type) -> bool:
     """Whether a function or class is a student's, and not a library's."""
     module = thing.__globals__.get("__name__") if isinstance(thing, FunctionType) else thing.__module__
     return str(module).partition(".")[0] not in LIBRARIES
@@ -116,7 +116,7 @@ def _parts(value: Any) -> list[Any] | None:
             return [*value.__bases__, *(each for name, each in vars(value).items() if name != "__slotnames__")]
     if inspect.isroutine(value) and hasattr(value, "__wrapped__"):
         return [value.__wrapped__]
-    if is_own(type(value)) and hasattr(value, "__dict__"):
+    if is_students(type(value)) and hasattr(value, "__dict__"):
         return [type(value), *vars(value), *vars(value).values()]
     return None
 

@@ -13,6 +13,7 @@ import numpy as np
 from teachkit.core.game_floor import EQUIP, Floor
 from teachkit.core.game_player import Player
 from teachkit.core.model import Model, record_of
+from teachkit.core.origins import shipped_ancestor
 from teachkit.core.own_lines import raise_at
 from teachkit.core.questions import Question, read_answers
 from teachkit.core.rules import changed_rules
@@ -156,8 +157,8 @@ class GameSeating:
         """The words of one of our own games describe its `pay`, so they give way to the plain ones if that changes."""
         from teachkit.core.game import Game
 
-        ours = next(kind for kind in type(self.game).__mro__ if kind.__module__.startswith("teachkit."))
-        changed = [] if ours.tell is Game.tell else changed_rules(self.game, ours)  # type: ignore[attr-defined]
+        ours = shipped_ancestor(self.game)
+        changed = [] if ours.tell is Game.tell else changed_rules(self.game, ours)
         return functools.partial(Game.tell, self.game) if "pay" in changed and "tell" not in changed else self.game.tell
 
     @property

@@ -30,6 +30,11 @@ def is_shipped(thing: object) -> bool:
     return str(getattr(thing, "__module__", "")).startswith("teachkit.")
 
 
+def shipped_ancestor(thing: object) -> type[Any]:
+    """The nearest of teachkit's own classes that a model builds on."""
+    return next(filter(is_shipped, type(thing).__mro__))
+
+
 def note_origin(kind: type) -> None:
     """Call this while the class statement of `kind` is running."""
     frame = inspect.currentframe()

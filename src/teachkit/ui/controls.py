@@ -7,6 +7,7 @@ from typing import Any
 import ipywidgets as widgets
 
 from teachkit.core.model import SEED, declarations, new_seed
+from teachkit.core.origins import shipped_ancestor
 from teachkit.core.parameters import Chooser, Parameter, ParameterError, Slider, Switch, Text
 from teachkit.ui.actions import Actions
 from teachkit.ui.driver import Driver
@@ -33,8 +34,7 @@ class Settings:
         again = actions.press("New seed", "Draw another seed and start again", lambda: driver.set("seed", new_seed()))
 
         # A parameter that a student has added to a shipped model is one that they want to turn.
-        kind = type(driver.model)
-        shipped = next(declarations(each) for each in kind.__mro__ if each.__module__.startswith("teachkit."))
+        shipped = declarations(shipped_ancestor(driver.model))
         added = [name for name in declared if shipped and name not in shipped]
         rows: dict[bool, list[Any]] = {True: list(more), False: []}
         for rank, name in enumerate(dict.fromkeys([*added, *first, *declared])):

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from teachkit.core.game import Game
+from teachkit.core.origins import shipped_ancestor
 from teachkit.core.parameters import ParameterError
 from teachkit.core.rules import changed_rules
 
@@ -90,7 +91,7 @@ class Town(Game):
     def theory(self) -> dict[str, dict[str, float]]:
         """The mean profit of so many automatic owners, over all the towns that they might be placed in."""
         owners = len(self.everyone)
-        original = next(kind for kind in type(self).__mro__ if kind.__module__.startswith("teachkit."))
+        original = shipped_ancestor(self)
         if not owners or self.side < 2 * self.REACH or {"equip", "android"} & {*changed_rules(self, original)}:
             return {}
         budget, quality, bonus = np.arange(20, 101)[:, None], np.arange(25, 75), 5 * self.SERVICE

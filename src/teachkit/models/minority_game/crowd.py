@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from teachkit.core.model import Model
+from teachkit.core.origins import shipped_ancestor
 from teachkit.core.parameters import ParameterError, refuse_if_too_big
 from teachkit.core.rules import changed_rules
 from teachkit.core.running import without_effects
@@ -46,8 +47,7 @@ class Crowd(Model):
 
     def setup(self) -> None:
         # Small integers are quickest. But a changed rule may count anything, so it gets numbers that cannot overflow.
-        original = next(kind for kind in type(self).__mro__ if kind.__module__.startswith(f"{__package__}."))
-        self._shipped = {"report", "done", "check"}.issuperset(changed_rules(self, original))
+        self._shipped = {"report", "done", "check"}.issuperset(changed_rules(self, shipped_ancestor(self)))
         self._whole = np.int8 if self._shipped else np.int64
         self._past = int(self.rng.integers(PASTS))  # the winning sides as one binary number, newest last
         self._rounds = 0

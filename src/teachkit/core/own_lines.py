@@ -34,6 +34,15 @@ def own_line(error: BaseException) -> OwnLine | None:
     return None
 
 
+def whereabouts(error: BaseException) -> str:
+    """Words to follow those for `error`, if it has an own line."""
+    return f" (in {line})" if (line := own_line(error)) else ""
+
+
+def with_its_line(error: BaseException) -> str:
+    return f"{type(error).__name__}: {error}{whereabouts(error)}"
+
+
 def is_own(code: CodeType) -> bool:
     file = code.co_filename
     # Compiled extensions, such as NumPy's generator, name source files that are not there.

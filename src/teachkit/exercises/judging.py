@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 
 from teachkit.core.model import Model
-from teachkit.core.own_lines import own_line
+from teachkit.core.own_lines import whereabouts, with_its_line
 from teachkit.core.rules import changed_rules
 from teachkit.core.time_limit import Overtime, TimeLimit
 from teachkit.core.values import as_number, listed, quoted
@@ -68,9 +68,9 @@ def judge(exercise: Exercise, answer: object, *, timed: bool = True, strict: boo
     except Miss as miss:
         hint = str(miss)
     except Overtime as error:
-        hint = f"it was still running after {PATIENCE} seconds{_where(error)}. Does a loop never end?"
+        hint = f"it was still running after {PATIENCE} seconds{whereabouts(error)}. Does a loop never end?"
     except Exception as error:  # it is the student's code that ran
-        hint = f"your answer led to {_failure(error)}"
+        hint = f"your answer led to {with_its_line(error)}"
     return Verdict(False, f"Not quite: {hint}") if hint else Verdict(True, "Right!")
 
 
@@ -209,7 +209,7 @@ def result_of(function: Callable[..., Any], arguments: Arguments) -> Any:
     try:
         result = function(*copy.deepcopy(arguments))
     except Exception as error:
-        raise Miss(f"{_given(arguments)} led to {_failure(error)}") from error
+        raise Miss(f"{_given(arguments)} led to {with_its_line(error)}") from error
     if result is ...:
         raise NotYet
     return result
@@ -272,12 +272,3 @@ def _shown(value: Any) -> str:
 def _gist(words: str) -> str:
     found = re.findall(r"(?<!\w)-?\d+(?:\.\d+)?|[^\W_]+", words.casefold())
     return "".join(word for word in found if word not in ("the", "a", "an")) or "".join(found)
-
-
-def _failure(error: Exception) -> str:
-    return f"{type(error).__name__}: {error}{_where(error)}"
-
-
-def _where(error: Exception) -> str:
-    line = own_line(error)
-    return f" (in {line})" if line else ""

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from teachkit.core.own_lines import own_line
+from teachkit.core.own_lines import with_its_line
 from teachkit.core.values import as_number, described, listed, quoted
 from teachkit.exercises import distributions
 from teachkit.exercises.judging import TRIES, FaultyQuestion, Miss, Number, chosen, mismatch, plain
@@ -163,8 +163,7 @@ class Question:
         except Miss as fault:
             raise FaultyQuestion(f"Question {self.name!r}: {fault}") from fault
         except Exception as error:
-            where = f" (in {line})" if (line := own_line(error)) else ""
-            raise FaultyQuestion(f"Question {self.name!r} led to {type(error).__name__}: {error}{where}") from error
+            raise FaultyQuestion(f"Question {self.name!r} led to {with_its_line(error)}") from error
 
 
 @dataclass(frozen=True, eq=False)

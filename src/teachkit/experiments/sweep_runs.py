@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from typing import Any, ClassVar, NamedTuple, TypeVar
 
 from teachkit.core.model import Model, play, record_of
-from teachkit.core.own_lines import own_line
+from teachkit.core.own_lines import with_its_line
 from teachkit.core.record import pack
 from teachkit.core.running import last_report
 from teachkit.core.time_limit import TimeLimit
@@ -71,8 +71,7 @@ class RunPlayer:
                 try:
                     outcome: Columns | Failure = limit.call(self._rows, run, seed)
                 except (Exception, SystemExit) as error:
-                    line = own_line(error)
-                    outcome = Failure(f"{type(error).__name__}: {error}{f' (in {line})' if line else ''}")
+                    outcome = Failure(with_its_line(error))
                 except KeyboardInterrupt as interruption:
                     note_the_wait(interruption, self.plan.name(run, seed), time.perf_counter() - last)
                     self._interruption = interruption

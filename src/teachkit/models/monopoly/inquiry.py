@@ -1,14 +1,13 @@
 """Asking a model's rules what they do, outside any game. An answer that a table cannot hold is traced to its line."""
 
 import dis
-import linecache
 import sys
 from collections.abc import Callable, Collection, Iterator
 from types import CodeType, FrameType, FunctionType
 from typing import Any, TypeVar
 
 from teachkit.core.model import Model
-from teachkit.core.own_lines import OwnLine, own_line
+from teachkit.core.own_lines import OwnLine, line_of, own_line
 from teachkit.core.rule_changes import name_the_changes
 from teachkit.core.rules import changed_rules
 from teachkit.core.values import listed
@@ -55,7 +54,7 @@ def inquire(rules: Model, names: Collection[str], work: Callable[[Ask], T]) -> T
     before = Snapshot(rules, names)
     if dropped := dropped_token({code for code, _ in before.values if code}):
         advice = "A token never changes, so return the new one, or keep it with `token = ...`."
-        raise ValueError(f"{_line(*dropped)}\nThis line makes a token and throws it away. {advice}")
+        raise ValueError(f"{line_of(*dropped)}\nThis line makes a token and throws it away. {advice}")
     try:
         result = work(ask)
         for (code, name), value in Snapshot(rules, names).values.items():
@@ -89,17 +88,12 @@ def _call(question: Question) -> str:
     return f"{question[0]}({', '.join(map(repr, question[1:]))})"
 
 
-def _line(code: CodeType, number: int) -> OwnLine:
-    text = linecache.getline(code.co_filename, number).strip()
-    return OwnLine(code.co_qualname.rpartition("<locals>.")[2], number, text, code.co_filename)
-
-
 def _use_of(name: str, code: CodeType) -> OwnLine:
     """The line that assigns `name`, or else the first that uses it."""
     uses = [step for step in dis.get_instructions(code) if step.argval == name and step.positions]
     uses.sort(key=lambda step: not step.opname.startswith("STORE"))
     numbers = [step.positions.lineno for step in uses if step.positions and step.positions.lineno]
-    return _line(code, numbers[0] if numbers else code.co_firstlineno)
+    return line_of(code, numbers[0] if numbers else code.co_firstlineno)
 
 
 def blame(rules: Model, names: Collection[str], questions: list[Question]) -> str:
@@ -120,7 +114,7 @@ def _returns(rules: Model, names: Collection[str], question: Question) -> Iterat
 
     def watch(frame: FrameType, event: str, value: Any) -> None:
         if event == "return" and frame.f_code in codes:
-            returns.append((_line(frame.f_code, frame.f_lineno), value))
+            returns.append((line_of(frame.f_code, frame.f_lineno), value))
 
     before = sys.getprofile()
     sys.setprofile(watch)

@@ -18,7 +18,6 @@ from teachkit.ui.colors import check_color, red_green_blue
 from teachkit.ui.sources import binary
 
 Words = str | Sequence[str] | NDArray[Any]
-Box = tuple[float, float, float, float]  # left, right, bottom, top
 
 SHAPES = ("circle", "square", "triangle", "diamond", "star", "cross", "heart", "hexagon", "person", "mole", "arrow")
 

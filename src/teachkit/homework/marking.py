@@ -29,6 +29,8 @@ class Mark:
     words: str
     given: str = ""
     right: str = ""  # if it is a number or a choice
+    wrong: Any = None  # what a wrong answer was seen to be or do
+    unanswered: bool = False
 
 
 @dataclass
@@ -63,6 +65,28 @@ class Marker:
         self._usual = [sealed for sealed, _ in Counter(each.sealed for each in handed_in if each.sealed).most_common(3)]
 
     def mark(self, student: str, submission: Submission, outcomes: list[Outcome]) -> Paper:
+        if refused := self._if_not_the_handout(student, submission):
+            return refused
+        ran = zip(submission.cells, outcomes, strict=True)
+        paper = Paper(failures=[(cell, did["failure"]) for cell, did in ran if did["failure"]])
+        texts = self._texts_seen(student, submission, paper.notes)
+        for name in self.questions:
+            given = [did["answers"][name] for did in outcomes if name in did["answers"]]
+            paper.marks[name] = self._mark_one(student, name, given, texts, paper)
+
+        if lacking := [name for name, mark in paper.marks.items() if mark.unanswered]:
+            which = "any question" if lacking == list(self.questions) else listed(lacking)
+            paper.notes.append(f"No answer to {which}.")
+        if paper.failures and paper.total != sum(question.points for question in self.questions.values()):
+            first = _sentence(paper.failures[0][1])
+            paper.notes += [] if any(first in note for note in paper.notes) else [f"A cell {first}"]
+        if unknown := sorted({name for did in outcomes for name in did["answers"]} - {*self.questions, *(texts or ())}):
+            paper.notes.append(f"It answers {listed(map(quoted, unknown[:5]))}, which {self.name} does not ask.")
+        wrong = {name: mark.wrong for name, mark in paper.marks.items() if mark.wrong is not None}
+        paper.notes += self._borrowed(student, wrong)
+        return paper
+
+    def _if_not_the_handout(self, student: str, submission: Submission) -> Paper | None:
         if (own := self._handout(submission.sealed)) and own.name != self.name:
             asked = own.texts(student) or {}
             if not any(asked.get(name) == self.variant(name, student).text for name in self.questions):
@@ -71,49 +95,40 @@ class Marker:
         if not submission.sealed and not any(re.search(r"\banswer\s*\(", cell) for cell in submission.cells):
             words = f"{submission.path} is not the handout, and is not marked."
             return Paper(notes=[words], remark="You handed in another notebook than the handout.")
-        paper = Paper()
-        paper.failures = [(cell, did["failure"]) for cell, did in zip(submission.cells, outcomes, strict=True)]
-        paper.failures = [(cell, failure) for cell, failure in paper.failures if failure]
-        texts, lacking = self._texts_seen(student, submission, paper.notes), []
-        wrong: dict[str, Any] = {}
-        for name, question in self.questions.items():
-            variant = self.variant(name, student)
-            given = [did["answers"][name] for did in outcomes if name in did["answers"]]
-            tried = [each for each in given if not each.get("words", "").startswith("Not yet: put")]
-            usable = [each for each in tried if "seen" in each]
-            mark = paper.marks[name] = Mark(variant.text, 0, "", (usable or tried or [{"shown": ""}])[-1]["shown"])
-            if texts is not None and texts.get(name) != variant.text:
-                self.changed[name].add(student)
-                mark.text = texts.get(name, "This question was not in your handout.")
-                done = "marked all the same" if self.allow_changes else "not marked"
-                paper.notes.append(f"{name} is {done}: the handout had another text.")
-                if not self.allow_changes:
-                    mark.points, mark.words = None, "Your teacher has still to mark this question."
-                    continue
-            mark.right = _right(variant)
-            if usable:
-                seen, hint = _judged(variant, usable[-1]["seen"])
-                mark.points, mark.words = (0, f"Not quite: {hint}") if hint else (question.points, "Right!")
-                wrong |= {name: seen} if hint and seen is not None else {}
-                if len({each.get("seen") for each in tried}) > 1:
-                    paper.notes.append(f"{name} has different answers, and the last that has the right form counts.")
-            elif cause := tried[-1]["words"].partition(": ")[-1] if tried else _failed_cell(name, paper.failures):
-                mark.words = f"No answer that can be marked: {cause}"
-                paper.notes.append(f"{name}: {_sentence(cause)}")
+        return None
+
+    def _mark_one(
+        self, student: str, name: str, given: list[dict[str, str]], texts: dict[str, str] | None, paper: Paper
+    ) -> Mark:
+        """Of the answers that were `given` to one question, the last that has the right form counts."""
+        variant = self.variant(name, student)
+        tried = [each for each in given if not each.get("words", "").startswith("Not yet: put")]
+        usable = [each for each in tried if "seen" in each]
+        mark = Mark(variant.text, 0, "", (usable or tried or [{"shown": ""}])[-1]["shown"])
+        if texts is not None and texts.get(name) != variant.text:
+            self.changed[name].add(student)
+            mark.text = texts.get(name, "This question was not in your handout.")
+            done = "marked all the same" if self.allow_changes else "not marked"
+            paper.notes.append(f"{name} is {done}: the handout had another text.")
+            if not self.allow_changes:
+                mark.points, mark.words = None, "Your teacher has still to mark this question."
+                return mark
+        mark.right = _right(variant)
+        if usable:
+            seen, hint = _judged(variant, usable[-1]["seen"])
+            if hint:
+                mark.words, mark.wrong = f"Not quite: {hint}", seen
             else:
-                mark.words = f'No answer: marking looks for answer("{name}", ...) with yours in place of the dots.'
-                lacking.append(name)
-        if lacking:
-            paper.notes.append(
-                f"No answer to {'any question' if lacking == list(self.questions) else listed(lacking)}."
-            )
-        if paper.failures and paper.total != sum(question.points for question in self.questions.values()):
-            first = _sentence(paper.failures[0][1])
-            paper.notes += [] if any(first in note for note in paper.notes) else [f"A cell {first}"]
-        if unknown := sorted({name for did in outcomes for name in did["answers"]} - {*self.questions, *(texts or ())}):
-            paper.notes.append(f"It answers {listed(map(quoted, unknown[:5]))}, which {self.name} does not ask.")
-        paper.notes += self._borrowed(student, wrong)
-        return paper
+                mark.points, mark.words = variant.question.points, "Right!"
+            if len({each.get("seen") for each in tried}) > 1:
+                paper.notes.append(f"{name} has different answers, and the last that has the right form counts.")
+        elif cause := tried[-1]["words"].partition(": ")[-1] if tried else _failed_cell(name, paper.failures):
+            mark.words = f"No answer that can be marked: {cause}"
+            paper.notes.append(f"{name}: {_sentence(cause)}")
+        else:
+            mark.words = f'No answer: marking looks for answer("{name}", ...) with yours in place of the dots.'
+            mark.unanswered = True
+        return mark
 
     def _texts_seen(self, student: str, submission: Submission, notes: list[str]) -> dict[str, str] | None:
         """By the notebook's own handout; or if that cell is gone, by the one that most of the class has."""

@@ -28,6 +28,8 @@ def test_a_number():
     assert {check(each) for each in (0.26, 0.24, "0.25", Fraction(1, 4), np.float32(0.25))} == {"Right!"}
     assert [check(4), check(0.2601)] == ["Not quite: upside down.", "Not quite: that is not the answer. Divide."]
     assert "not in percent" in check(25)
+    assert check(pd.Series([0.25], index=[16])) == "Right!"
+    assert "one number" in check(pd.Series([0.25, 0.25]))
     assert check(...).startswith("Not yet")
 
 

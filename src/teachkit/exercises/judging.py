@@ -99,7 +99,7 @@ class Number:
     within: float = 1e-9
 
     def __call__(self, answer: object) -> str | None:
-        number = as_number(plain(answer))
+        number = one_number(answer)
         if number is None:
             return f"the answer is one number, not {quoted(answer)}."
         hints = {self.right: None, **self.mistakes}
@@ -261,6 +261,13 @@ def plain(value: Any) -> Any:
     if hasattr(value, "__array__") and not isinstance(value, type):
         return np.asarray(value).tolist()
     return list(value) if isinstance(value, tuple | range) else value
+
+
+def one_number(answer: object) -> int | float | None:
+    """Also of a column with one row, as `table[table.field == 17].share` gives."""
+    value = plain(answer)
+    is_single = hasattr(answer, "__array__") and isinstance(value, list) and len(value) == 1
+    return as_number(value[0] if is_single else value)
 
 
 def _shown(value: Any) -> str:

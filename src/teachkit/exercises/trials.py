@@ -11,7 +11,7 @@ from typing import Any
 
 from teachkit.core.model import Model, play, read_ticks, record_of, settings_of
 from teachkit.core.values import as_number, as_truth, described, listed, quoted
-from teachkit.exercises.judging import Arguments, Miss, chosen, plain, result_of
+from teachkit.exercises.judging import Arguments, Miss, chosen, one_number, plain, result_of
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class Form:
     def read(self, answer: Any) -> Any:
         """The number, the option, the function or the model; or a Miss that says why `answer` is none."""
         if self.kind == "number":
-            if (number := as_number(plain(answer))) is None:
+            if (number := one_number(answer)) is None:
                 raise Miss(f"the answer is one number, not {described(answer)}.")
             return number
         if self.kind == "choice":

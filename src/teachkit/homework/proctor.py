@@ -15,7 +15,7 @@ import numpy as np
 
 from teachkit import homework
 from teachkit.core.values import described
-from teachkit.exercises.judging import Miss, judge
+from teachkit.exercises.judging import Miss, judge, one_number
 from teachkit.exercises.trials import Trial
 
 ORDERS = "orders.pickle"  # from the teacher's process; only JSON goes the other way
@@ -44,7 +44,8 @@ def observed(trial: Trial | None, answer: object) -> dict[str, str]:
         seen.append(text if trial else "")
 
     words = judge(observe, answer, timed=False, strict=False).words
-    return {"shown": described(answer), **({"seen": seen[0]} if seen else {"words": words})}
+    shown = one_number(answer) if seen and trial and trial.form.kind == "number" else answer
+    return {"shown": described(shown), **({"seen": seen[0]} if seen else {"words": words})}
 
 
 def serve() -> None:

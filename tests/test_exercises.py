@@ -237,3 +237,14 @@ def test_a_rounded_answer_is_called_close_and_its_method_is_not_blamed():
         assert repr(check(name, rounded)) == "Not quite: that is close, but it needs more digits."
     for name, wrong in [("altruist's fitness", 1.17), ("altruist's fitness", 1), ("lonely cell", 0.207)]:
         assert "close" not in repr(check(name, wrong))
+
+
+def test_the_method_that_is_still_empty_is_named():
+    class Android:
+        def choose(self, history, rng):
+            return 0
+
+        def learn(self, winner):
+            pass
+
+    assert check("android", Android).words.startswith("Not yet: put your code in learn,")

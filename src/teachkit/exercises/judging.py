@@ -58,7 +58,7 @@ def judge(exercise: Exercise, answer: object, *, timed: bool = True, strict: boo
         if answer is None:
             raise NotYet("the answer is None. If a function gave it, that function lacks a return.")
         if unwritten(answer, any if strict else all):
-            raise NotYet
+            raise NotYet(_still_to_write(answer))
         with TimeLimit(PATIENCE if timed else None) as limit:
             hint = limit.call(exercise, answer)
     except NotYet as advice:
@@ -72,6 +72,13 @@ def judge(exercise: Exercise, answer: object, *, timed: bool = True, strict: boo
     except Exception as error:  # it is the student's code that ran
         hint = f"your answer led to {with_its_line(error)}"
     return Verdict(False, f"Not quite: {hint}") if hint else Verdict(True, "Right!")
+
+
+def _still_to_write(answer: object) -> str:
+    """A class may have several methods, and a body of `pass` has no dots to look for."""
+    members = vars(answer) if isinstance(answer, type) else {}
+    names = [name for name, member in members.items() if not name.startswith("_") and unwritten(member)]
+    return f"put your code in {listed(names)}, in place of the three dots or the pass." if names else ""
 
 
 def unwritten(answer: object, of_members: Callable[[list[bool]], bool] = any) -> bool:

@@ -57,7 +57,9 @@ def odd_dice(rng):
 
 @homework.question(points=3, within=1e-5, hint="Change landing() in a subclass, and ask that for stationary().")
 def house_rule(rng):
-    start, end = rng.integers(12, 30), rng.choice([2, 4, 6, 7, 9, 10, 32, 33, 35, 36, 38, 40])
+    end = rng.choice([2, 4, 6, 7, 9, 10, 32, 33, 35, 36, 38, 40])
+    # Half-way round the board, like Go To Jail, would give exactly 0.05, which a student could guess.
+    start = rng.choice([field for field in range(12, 30) if abs(field - end) != 20])
 
     class Tunnel(Monopoly):
         def landing(self, token):

@@ -195,6 +195,12 @@ def test_a_samples_answers_are_right_for_their_own_student_alone(topic):
             assert not homework.check(name, other[name].answer, "s1")
 
 
+@pytest.mark.slow
+def test_no_tunnel_of_the_monopoly_sample_has_a_round_answer():
+    question = runpy.run_path(samples()["monopoly"])["homework"].variant("s1")["house_rule"].question
+    assert all(abs(question.variant(f"s{number}").answer - 0.05) > 1e-9 for number in range(100))
+
+
 def test_a_teachers_slips_on_the_command_line_are_named(course):
     (course.folder / "class.csv").write_text("student,Email address\ns1,s1@example.org\n")
     roster = course.folder / "class.csv"

@@ -1,10 +1,11 @@
 import json
+import shutil
 import subprocess
 import sys
 
 import pytest
 from click.testing import CliRunner
-from shared import LESSONS
+from shared import LESSONS, ROOT
 
 from teachkit import __version__, cli, panels
 from teachkit.launch import doctor, lecture, lessons
@@ -42,6 +43,24 @@ def test_copying_the_lessons_never_overwrites(tmp_path):
     (tmp_path / "monopoly/scenarios.csv").unlink()
     assert lessons.copy_to(tmp_path) == (1, copied - 1)
     assert (tmp_path / "start_here.ipynb").read_text() == "my work"
+
+
+@pytest.mark.parametrize("game", ["game-1", "dilemmas", "own-game"])
+def test_a_real_class_is_neither_copied_with_the_lessons_nor_committed(tmp_path, monkeypatch, game):
+    sample, played = (
+        "notebooks/minority_game/simulated-class/journal.jsonl",
+        f"notebooks/class_games/{game}/journal.jsonl",
+    )
+    for name in (sample, played):
+        (tmp_path / name).parent.mkdir(parents=True)
+        (tmp_path / name).touch()
+    monkeypatch.setattr(lessons, "PACKAGE", tmp_path)
+    assert lessons.copy_to(tmp_path / "copy") == (1, 0)
+    assert (tmp_path / "copy/minority_game/simulated-class/journal.jsonl").exists()
+    shutil.copy(ROOT / ".gitignore", tmp_path)
+    subprocess.run(["git", "init", "-q"], cwd=tmp_path, check=True)
+    ignored = subprocess.run(["git", "check-ignore", sample, played], cwd=tmp_path, capture_output=True, text=True)
+    assert ignored.stdout.split() == [played]
 
 
 @pytest.mark.parametrize("name", sorted({*panels.__all__} - {"poll", "predict"}))  # these need a question

@@ -4,6 +4,7 @@ import shutil
 from pathlib import Path
 
 PACKAGE = Path(__file__).parent.parent
+SAMPLE_GAME = "simulated-class"
 
 
 def copy_to(folder: Path) -> tuple[int, int]:
@@ -11,10 +12,16 @@ def copy_to(folder: Path) -> tuple[int, int]:
     source = PACKAGE / "notebooks"
     if not source.is_dir():  # installed from a checkout, editable
         source = PACKAGE.parent.parent / "notebooks"
+    # A real class that has played a lesson in a checkout has left its names there.
+    games = {path.parent for path in source.rglob("journal.jsonl") if path.parent.name != SAMPLE_GAME}
     copied = kept = 0
     for path in sorted(source.rglob("*")):
         inside = path.relative_to(source)
-        if path.is_file() and not any(part.startswith((".", "__", "game-")) for part in inside.parts):
+        if (
+            path.is_file()
+            and path.parent not in games
+            and not any(part.startswith((".", "__")) for part in inside.parts)
+        ):
             (folder / inside).parent.mkdir(parents=True, exist_ok=True)
             try:
                 with (folder / inside).open("xb") as copy, path.open("rb") as original:

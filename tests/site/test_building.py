@@ -66,6 +66,28 @@ def test_what_is_private_is_not_published(tmp_path):
     assert named == ["marks/", "monday/journal.jsonl", "week1.py", "week2.py"]
 
 
+TEACHERS = 'from teachkit.homework import (\n    Homework,\n)\nweek = Homework("week", key="secret")\n'
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("week.py", TEACHERS + "x = ("), ("week.py~", TEACHERS), ("week.py.bak", TEACHERS), ("try.ipynb", [TEACHERS]),
+        ("week.py", 'import teachkit\nteachkit.homework.Homework("week", key="secret")'),
+        ("game/journal-replaced-1.jsonl", ""), ("game/journal (conflicted copy).jsonl", ""), ("game/journal.new", ""),
+    ],
+)  # fmt: skip
+def test_nor_is_a_copy_of_it(tmp_path, name, content):
+    course = read_course(folder_of(tmp_path, {"a.ipynb": ["1"], name: content}))
+    assert [*course.notebooks, *course.files] == ["a.ipynb"]
+    assert [words.partition(" is left out")[0] for words in course.left_out] == [name]
+
+
+def test_a_handout_is_published(tmp_path):
+    handout = (ROOT / "tests/samples/homework-format-1/handout.json").read_text(encoding="utf-8")
+    assert list(read_course(folder_of(tmp_path, {"week3.ipynb": handout})).notebooks) == ["week3.ipynb"]
+
+
 def test_a_folder_without_notebooks_is_refused(tmp_path):
     with pytest.raises(ValueError, match="has no notebook"):
         building.build(tmp_path / "out", folder_of(tmp_path / "course", {"a.txt": ""}))

@@ -18,6 +18,9 @@ from teachkit.launch.site.destination import RECORD
 
 MOST_FILES, MOST_BYTES = 5000, 10**9
 TIMED = re.compile(r"\A\s*%%(time|timeit|capture)\b.*")  # magics whose cells are Python
+JOURNAL = re.compile(r"journal.*\.(jsonl|new)")  # with the copies that a room or a sync client puts beside it
+# By its text, so that a backup, a file with a slip in it and a trial in a notebook are found too.
+HOMEWORK = re.compile(rb"Homework\(|import Homework|teachkit import homework")
 INSTALLS = re.compile(r"^\s*%pip\s+install\s|\b(?:piplite|micropip)\.install\(", re.M)
 
 
@@ -42,22 +45,25 @@ def read_course(folder: Path, *, with_journals: bool = False) -> Course:
     course = Course(folder)
     for path in _published(course, with_journals):
         name = path.relative_to(folder).as_posix()
-        if path.suffix == ".ipynb":
+        if _is_a_homeworks_own(path):
+            course.left_out.append(f"{name} is left out, since a homework's own file holds its answers.")
+        elif path.suffix == ".ipynb":
             _add_notebook(course, name)
-            continue
-        if path.suffix == ".py":
-            modules = _imports_of(course, name, path.read_bytes())
-            if any(f"{module}.".startswith("teachkit.homework.") for module in modules):
-                course.left_out.append(f"{name} is left out, since a homework's own file holds its answers.")
-                continue
-            course.imports[name] = modules
-        course.files.append(name)
+        else:
+            course.files.append(name)
+            if path.suffix == ".py":
+                course.imports[name] = _imports_of(course, name, path.read_bytes())
     if not course.notebooks:
         raise ValueError(" ".join([f"{folder} has no notebook to publish.", *course.left_out, *course.problems]))
     for name, modules in course.imports.items():
         tops = {module.split(".")[0] for module in modules} - sys.stdlib_module_names
         course.imports[name] = tops - _own_modules(course)
     return course
+
+
+def _is_a_homeworks_own(path: Path) -> bool:
+    code = path.read_bytes() if ".py" in path.name or ".ipynb" in path.name else b""
+    return b"teachkit" in code and bool(HOMEWORK.search(code))
 
 
 def _own_modules(course: Course) -> set[str]:
@@ -81,7 +87,7 @@ def _published(course: Course, with_journals: bool) -> list[Path]:
             course.left_out.append(f"{Path(inside, name).as_posix()} is left out, since it is a link to a folder.")
         for path in (here / name for name in sorted(names) if not name.startswith(".")):
             name = path.relative_to(course.folder).as_posix()
-            if path.name == "journal.jsonl" and not with_journals:
+            if JOURNAL.fullmatch(path.name) and not with_journals:
                 course.left_out.append(f"{name} is left out, since a class's journal holds its names.")
             elif not path.is_file():
                 course.problems.append(f"{name} is left out: it is no file, or a link that leads nowhere.")
@@ -131,7 +137,7 @@ def _imports(node: ast.AST) -> Iterator[str]:
     if isinstance(node, ast.Import):
         yield from (alias.name for alias in node.names)
     elif isinstance(node, ast.ImportFrom) and not node.level:
-        yield from (f"{node.module}.{alias.name}" for alias in node.names)
+        yield node.module or ""
     elif not (isinstance(node, ast.Try) and any(map(_catches_import, node.handlers))):
         for child in ast.iter_child_nodes(node):
             yield from _imports(child)

@@ -211,7 +211,10 @@ def lab(arguments: tuple[str, ...]) -> None:
     folder = Path(arguments[0] if named else "teachkit-lessons").expanduser().resolve()
     copied, kept = lessons.copy_to(folder)
     click.echo(f"{folder}: {copied} files copied, {kept} of yours kept.")
-    servers.become("jupyterlab", f"--notebook-dir={folder}", *arguments[named:], str(folder / "start_here.ipynb"))
+    options = [f"--notebook-dir={folder}", *arguments[named:]]
+    if not any("default_url" in option for option in options):  # so that the printed address leads there too
+        options.append("--LabApp.default_url=/lab/tree/start_here.ipynb")
+    servers.become("jupyterlab", *options)
 
 
 @main.command()

@@ -31,6 +31,8 @@ def test_a_lesson_runs_and_its_panel_paints(browser, tmp_path, source):
         assert list((tmp_path / "out").rglob("teachkit-*.whl"))
 
     with Lab(tmp_path / "lab", command=[programs / "teachkit", "lab", "."]) as lab:
+        assert "/lab/tree/start_here.ipynb" in (lab.folder / "lab.log").read_text()
+        assert (lab.root / "minority_game/simulated-class/journal.jsonl").exists()
         assert len(list(lab.root.rglob("*.ipynb"))) == len(LESSONS)
         with Notebook(browser, lab, "monopoly/1_visit_frequency.ipynb") as notebook:
             notebook.command("notebook:run-all-cells")

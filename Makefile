@@ -64,6 +64,7 @@ pins:  ## move constraints.txt to the newest versions, and prove that each platf
 
 .venv/installed: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("teachkit needs Python 3.11 or later: name one, as in make lab PYTHON=python3.12")'
+	@echo "Installing into .venv, which takes a minute or two the first time."
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(PIP) --editable '.[test]'
 	touch $@

@@ -174,7 +174,10 @@ def lecture_server(folder, *arguments):
         yield wait_for(lambda: re.search(r"http://127\.0\.0\.1:\d+/", (folder / "log").read_text()), 60)[0]
     finally:
         server.terminate()
-        server.wait(30)
+        try:
+            server.wait(30)
+        finally:
+            server.kill()  # one that hangs must not outlive its test
 
 
 @contextlib.contextmanager

@@ -6,6 +6,13 @@ from shared import ROOT
 
 from harness.lab import presenting, wait_for
 
+KEEP_SOCKETS = """
+window.sockets = [];
+window.WebSocket = class extends WebSocket {
+  constructor(...given) { super(...given); sockets.push(this); }
+};
+"""
+
 
 def kernels_in(folder):
     """Those that this test's own server has started."""
@@ -39,3 +46,10 @@ def test_the_classroom_is_presented_and_survives_a_reload(browser, tmp_path):
         expect(panel.counter).to_have_text("ticks: 1")
         panel.button("Login").click()
         expect(panel.root.locator(".tk-progress")).to_have_text("1 connected")
+
+
+def test_the_page_keeps_its_line_through_the_first_ping_without_a_warning(browser, tmp_path):
+    with presenting(browser, tmp_path, "whack-a-mole", script=KEEP_SOCKETS) as panel:
+        panel.page.wait_for_timeout(33_000)  # Jupyter pings every 30 s
+        assert panel.page.evaluate("sockets.map((socket) => socket.readyState)") == [1]  # one, and open
+    assert "ping" not in (tmp_path / "log").read_text().replace("eavesdropping", "")

@@ -2,7 +2,9 @@
 
 import contextlib
 import functools
+import importlib
 import inspect
+import logging
 import os
 import tempfile
 import threading
@@ -64,7 +66,20 @@ def present(name: str, settings: Sequence[str], port: int, open_browser: bool) -
             f"--Voila.open_browser={open_browser}",
             "--show_tracebacks=True",
         ]
+        _adjust_voila()
         servers.become("voila", str(path), *options)
+
+
+def _adjust_voila() -> None:
+    # Trust is about a notebook's saved outputs, and this one has none.
+    logging.getLogger("Voila").addFilter(lambda record: "is not trusted" not in record.getMessage())
+    # Tornado objects to Jupyter's ping timeout. It must stay: one that tornado likes drops a healthy page.
+    logging.getLogger("tornado.general").addFilter(lambda record: "ping_timeout" not in record.getMessage())
+    # Once Jupyter has dropped a silent page, it packs a playing panel's frames in an older way. Voilà 0.5.13 misreads
+    # those, and fills all memory. It reads frames only to hide the cells' code, and ours is no secret.
+    with contextlib.suppress(ImportError):
+        handlers = importlib.import_module("voila.tornado.kernel_websocket_handler")
+        vars(handlers)["read_header_from_binary_message"] = lambda _: None
 
 
 def make_panel(name: str, given: dict[str, Any]) -> tuple[Panel, Classroom | None]:

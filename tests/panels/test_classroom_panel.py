@@ -4,8 +4,9 @@ import pytest
 from small_games import Guess
 
 from teachkit import Choice, panels
-from teachkit.classroom import Classroom
+from teachkit.classroom import Classroom, SavedGame
 from teachkit.classroom.for_panels import Desk
+from teachkit.launch.lecture import make_panel
 from teachkit.models import MinorityGame
 from teachkit.panels import classroom_driver
 
@@ -160,3 +161,22 @@ def test_the_panel_follows_the_room_from_game_to_game_and_lays_androids_over_the
         assert (panel.model.data.equals(game.data), game.ticks) == (True, 3)
         assert panel._view.rival.model.data.equals(Guess(players=3, fraction=0.5, seed=4).run(3))
         assert "androids" in panel._view.legend.value
+
+
+def test_a_lectures_games_follow_each_other_in_one_folder(tmp_path):
+    def present(game):
+        return make_panel("classroom", {"game": game, "folder": str(tmp_path), "host": "127.0.0.1", "port": "0"})[1]
+
+    for game in ("PrisonersDilemma", "PublicGood", "PublicGood"):
+        present(game).close()  # the command tries its settings before it opens the page
+        with present(game) as room:
+            room.login()
+            if game == "PrisonersDilemma":
+                seat(room, "A")
+            room.go()
+            room.close_round()
+    saved = [SavedGame(tmp_path, number) for number in (1, 2)]
+    assert [(game.games, game.kind, game.answers().name.tolist()) for game in saved] == [
+        (2, "PrisonersDilemma", ["A"]),
+        (2, "PublicGood", ["A", "A"]),
+    ]

@@ -25,6 +25,10 @@ class MistakeInRules(JournalError):
     """The author's code failed while recorded rounds were played again."""
 
 
+class AnotherGame(JournalError):
+    """The folder's last game is of another kind than the one that was to go on with it."""
+
+
 def mistake(error: Exception) -> str:
     where = f"In {line}\n" if (line := own_line(error)) else ""
     return f"{where}{type(error).__name__}: {error}"
@@ -212,7 +216,8 @@ def resumed(game: Any, entries: Sequence[Entry]) -> State:
     saved = State(None, entries)
     reason = objection(game, saved) if game is not None else ""
     if reason and saved.begun and saved.start["kind"] != Poll.__name__:
-        raise JournalError(f"{reason} {WAY_OUT}")
+        same_kind = saved.start["kind"] == kind_of(game.seating())[0]
+        raise (JournalError if same_kind else AnotherGame)(f"{reason} {WAY_OUT}")
     return State(game, entries, follows=not reason)
 
 

@@ -20,6 +20,7 @@ from IPython.display import HTML, display
 from teachkit import models, panels
 from teachkit.classroom.host import Classroom
 from teachkit.classroom.journal import JournalError
+from teachkit.classroom.state import AnotherGame
 from teachkit.core.game import Game
 from teachkit.core.model import Model, declarations
 from teachkit.core.questions import Choice, Number
@@ -55,6 +56,7 @@ def present(name: str, settings: Sequence[str], port: int, open_browser: bool) -
     _, room = make_panel(name, given)  # so that a mistake shows here, and not on the projector
     if room:
         room.close()
+        print(f"The class's answers are kept in {room.folder}", flush=True)
     code = f"from teachkit.launch.lecture import show\nshow({name!r}, {given!r}, {str(Path.cwd())!r})"
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
     notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(code)], metadata={"kernelspec": kernel})
@@ -110,12 +112,21 @@ def make_panel(name: str, given: dict[str, Any]) -> tuple[Panel, Classroom | Non
         return panels.phase_transition(**parameters), None
     model: Any = kind(**parameters)
     if ready_made == "classroom":
-        classroom = Classroom(model, **room)
+        classroom = _room_for(model, room)
         return panels.classroom(classroom), classroom
     # A changed model of one's own gets the panel of the model that it changes.
     shipped = (PANELS[each] for each in kind.__mro__ if each in PANELS)
     make: Any = getattr(panels, ready_made) if ready_made else next(shipped, Panel)
     return make(model), None
+
+
+def _room_for(game: Model, settings: dict[str, Any]) -> Classroom:
+    """A lecture's games follow each other in one folder, so that the class logs in once."""
+    with contextlib.suppress(AnotherGame):
+        return Classroom(game, **settings)
+    room = Classroom(**settings)
+    room.play(game)
+    return room
 
 
 def _asking(name: str, given: dict[str, Any], *, is_poll: bool) -> tuple[Panel, Classroom]:

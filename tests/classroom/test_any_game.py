@@ -9,6 +9,7 @@ from small_games import Guess, Sale
 from teachkit import Choice, Number
 from teachkit.classroom import Classroom, SavedGame
 from teachkit.classroom.journal import JournalError
+from teachkit.classroom.results import Results
 from teachkit.classroom.room import UNASKED
 from teachkit.models import MinorityGame
 
@@ -227,3 +228,15 @@ def test_a_journal_of_format_2_opens_without_its_classes_and_resumes(tmp_path):
     state = Hall(tmp_path, participants=None, model=Sale).room.state
     scores = {person.name: state.told(number)["score"] for number, person in state.people.items()}
     assert (scores, state.turn, len(state.answered)) == (expected.groupby("name").points.sum().to_dict(), 1, 1)
+
+
+def test_a_folder_opens_at_its_last_game_although_a_poll_came_after(tmp_path):
+    def round_of(kind):
+        game = {"type": "game", "kind": kind, "seed": 1, "settings": {}, "opening": {}}
+        sides = {"zeros": 1, "ones": 2, "minority": 0}
+        return [game, {"type": "round", "round": 1, "over": True, "players": [], **sides}]
+
+    assert Results(round_of("MinorityGame") + round_of("Poll")).game == 1
+    assert Results(round_of("Poll") + round_of("Poll")).game == 2
+    with pytest.raises(ValueError, match=r"last Minority Game is SavedGame\(folder, 1\)"):
+        Results(round_of("MinorityGame") + round_of("ElFarol")).rounds()

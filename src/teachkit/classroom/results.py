@@ -17,14 +17,16 @@ SIDES = "MinorityGame"  # the kind of game that `choices` and `rounds` are about
 
 
 class Results:
-    """One of the games in `entries`: by its number from 1, or else the last in which a round was played."""
+    """One of the games in `entries`: by its number from 1, or else the last that was played. Polls come second."""
 
     def __init__(self, entries: Sequence[Entry], game: int | None = None) -> None:
         starts = [index for index, entry in enumerate(entries) if entry["type"] == "game"]
         if not starts:
             raise JournalError("The journal holds no game yet.")
         self.games = len(starts)
-        game = max(played_games(entries), default=self.games) if game is None else game
+        self._kinds = played = played_games(entries)
+        if game is None:
+            game = max(played, key=lambda number: (played[number] != "Poll", number), default=self.games)
         if game not in range(1, self.games + 1):
             raise ValueError(f"game must be a whole number from 1 to {self.games}, not {quoted(game)}.")
         self.game = int(game)
@@ -60,7 +62,9 @@ class Results:
     def rounds(self) -> pd.DataFrame:
         """Of a Minority Game, a row a round. `people` counts those who chose, and `_won` those on the winning side."""
         if self.kind != SIDES:
-            raise ValueError(f"Game {self.game} is a {self.kind}, which has no sides: read it with answers().")
+            others = [number for number, kind in self._kinds.items() if kind == SIDES]
+            other = f" The last Minority Game is SavedGame(folder, {others[-1]})." if others else ""
+            raise ValueError(f"Game {self.game} is a {self.kind}, which has no sides: read it with answers().{other}")
         return pd.DataFrame(self._rounds, columns=ROUNDS, dtype="int64")
 
     def leaderboard(self, *, names: bool = True) -> pd.DataFrame:
@@ -132,5 +136,5 @@ class SavedGame(Results):
         path = Path(folder).expanduser()
         path = path if path.is_file() else path / journal.NAME
         if not path.is_file():
-            raise FileNotFoundError(f"There is no saved game in {folder}: it has no {journal.NAME}.")
+            raise FileNotFoundError(f"There is no saved game in {path.parent.resolve()}: it has no {journal.NAME}.")
         super().__init__(list(upgraded(read(path)[0])), game)

@@ -46,14 +46,17 @@ def test_go_before_login_says_what_to_do(room):
 
 
 def test_names_can_be_hidden_and_stay_text_in_downloads(room, monkeypatch):
-    panel, files = panels.classroom(room), []
-    monkeypatch.setattr(panel._view.screen, "download", lambda _, content: files.append(content.decode()))
+    panel, files = panels.classroom(room), {}
+    monkeypatch.setattr(panel._view.screen, "download", files.__setitem__)
     seat(room, "=1+1")
     room.login()
     room.go()
     for label in ("Close round", "CSV", "CSV without names"):
         panel.buttons[label].click()
-    assert [file.splitlines()[1].split(",")[1] for file in files] == ["'=1+1", "student 1"]
+    assert {name: file.decode().splitlines()[1].split(",")[1] for name, file in files.items()} == {
+        "game-1-choices.csv": "'=1+1",
+        "game-1-choices-without-names.csv": "student 1",
+    }
     assert "=1+1" in str(panel._view.screen.tables)
     panel.buttons["Hide names"].value = True
     assert "=1+1" not in str(panel._view.screen.tables) + str(panel._driver.roster.rows)

@@ -78,9 +78,8 @@ class Desk:
     def download(self, game: int, *, names: bool) -> tuple[str, pd.DataFrame]:
         """A file's name, and the table for it."""
         results = self.room._results(game)
-        if results.kind == SIDES:
-            return f"game-{game}-choices.csv", results.choices(names=names)
-        return f"game-{game}-answers.csv", results.answers(names=names)
+        what, table = ("choices", results.choices) if results.kind == SIDES else ("answers", results.answers)
+        return f"game-{game}-{what}{'' if names else '-without-names'}.csv", table(names=names)
 
     def set(self, name: str, value: Any) -> None:
         """Change a live parameter of the game."""

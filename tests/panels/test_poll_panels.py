@@ -67,6 +67,38 @@ def test_a_poll_shows_a_count_then_both_votes_and_only_then_the_answer(room):
     assert counts(words_on(panels.poll(room, FIELD))) == [2, 0, 1, 2, 0, 0]  # as when its cell is run again
 
 
+@pytest.mark.parametrize("early", [0, 1])
+def test_a_second_vote_goes_on_in_a_room_that_was_made_anew(room, early):
+    panel = panels.poll(room, FIELD)
+    press(panel, "Ask")
+    vote(room, 0, 0)
+    press(panel, "Reveal", *["Vote again"] * early)
+    vote(room, *[1] * early)
+    room.close()
+    with Classroom(folder=room.folder, host="127.0.0.1", port=0) as again:
+        panel = panels.poll(again, FIELD)
+        press(panel, "Vote again")
+        again._thread.call(again._thread.real.hear, ["say", 1, {"type": "hello", "secret": f"{1:20}"}])
+        vote(again, 2, 2)
+        press(panel, "Reveal")
+        assert counts(words_on(panel)) == [2, 0, 0, early, 0, 1]
+
+
+def test_a_poll_starts_over_and_the_folder_keeps_its_votes(room):
+    panel = panels.poll(room, FIELD, answer="Jail")
+    press(panel, "Ask")
+    vote(room, 0, 0)
+    press(panel, "Reveal")
+    panel.buttons["Show the answer"].value = True
+    press(panel, "Start over", "Start over")
+    assert (counts(words_on(panel)), "✓" in words_on(panel), panel.buttons["Ask"].disabled) == ([], False, False)
+    press(panel, "Ask")
+    vote(room, 1)
+    press(panel, "Reveal")
+    assert counts(words_on(panel)) == [0, 1, 0]
+    assert Desk(room).answers(1).field.tolist() == ["GO", "GO"]
+
+
 def test_a_second_vote_after_another_poll_keeps_the_first(room):
     first, other = panels.poll(room, FIELD), panels.poll(room, Choice("field", "Another?", [1, 2]))
     press(first, "Ask")

@@ -16,6 +16,7 @@ from teachkit.classroom.relay import CODE_LENGTH, CODE_SIGNS, SEATS, Event, Orde
 from teachkit.classroom.state import MEND, Person, State, earned, kind_of, mistake, resumed
 from teachkit.core.model import declarations
 from teachkit.core.own_lines import own_line
+from teachkit.core.questions import question_from
 
 NO_GAME = "The room has no game yet: call play(game) or poll(question) first."
 OVER = "The game is over. Press Setup for a new one."
@@ -216,6 +217,8 @@ class Room:
     # The game and the journal
 
     def _require_a_turn(self) -> None:
+        if self.game is None and self.state.start.get("kind") == Poll.__name__:  # the journal has all of a poll
+            self.play(Poll(*map(question_from, self.state.start["opening"]["questions"])), resume=True)
         if self.game is None:
             raise RuntimeError(NO_GAME)
         self._save_round()

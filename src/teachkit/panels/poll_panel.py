@@ -49,7 +49,8 @@ class PollDriver(Driver):
         view.screen.listeners["ping"] = view.screen.pong
         self._solve = actions.toggle("Show the answer", "Mark the right answer")
         self._results = html("", "tk-votes")
-        buttons = box([*votes.buttons, *[self._solve] * (self.right is not None)], "tk-row")
+        self._over = actions.press("Start over", "Clear the screen; the folder keeps these votes", self._clear)
+        buttons = box([*votes.buttons, *[self._solve] * (self.right is not None), self._over], "tk-row")
         return Fittings(
             toolbar=[buttons, votes.count],
             banner=[html(escape(votes.question.words), "tk-question"), box([self._results, votes.lobby], "tk-ballot")],
@@ -69,7 +70,12 @@ class PollDriver(Driver):
     def stop(self) -> None:
         self.votes.stopped = True
 
+    def _clear(self) -> None:
+        self.votes.start_over()
+        self._solve.value = False
+
     def _draw(self) -> None:
+        self._over.disabled = self.votes.open or not self.votes.closed
         self._results.value = results(self.votes.question, self.votes.closed, self.right if self._solve.value else None)
 
 

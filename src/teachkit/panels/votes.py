@@ -84,6 +84,11 @@ class Votes:
         elif self.open:
             self._actions.notice.remark("Nobody has answered yet.")
 
+    def start_over(self) -> None:
+        """For another class, or after a trial. The votes so far stay in the journal."""
+        if not self.open:
+            self._games, self.closed = [], []
+
     def close(self) -> None:
         if self.open:
             self.room.close_round()

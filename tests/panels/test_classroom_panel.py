@@ -81,6 +81,10 @@ def test_quick_start_steps(room):
         panel.buttons[label].click()
         steps.append(panel._driver.steps.step)
     assert steps == [0, 1, 2, 1, 0]
+    for label, step in (("Login", 1), ("Previous", 0)):
+        panel.buttons[label].click()
+        panel.refresh()
+        assert panel._driver.steps.step == step
 
 
 def test_setup_shrinks_a_game_that_had_grown(room):

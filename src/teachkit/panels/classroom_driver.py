@@ -145,6 +145,7 @@ class RoomDriver(Driver):
         offer(self._deadline, [*((f"{each:g} s", each) for each in seconds), ("off", 0)], deadline or 0)
         self._offer_addresses(status)
         self._invitation.update(status)
+        self.steps.follow(status)
         playing = status.url and (status.going or self.model.ticks)
         (self._lobby.add_class if playing else self._lobby.remove_class)("tk-playing")
         self._progress.value = _turn(copy.seating.shared()) + _progress(status)

@@ -64,7 +64,8 @@ class Invitation(widgets.Box):  # type: ignore[misc]
 
 def _in_words(status: Status) -> str:
     if status.url is None:
-        words = "This room is closed.</p>" if status.closed else "The room is not open.</p>Press Login."
+        closed = "This room is closed.</p>If you have opened it in another tab or cell, go on there."
+        words = closed if status.closed else "The room is not open.</p>Press Login."
         return f'<div class="tk-qr tk-shut"></div><div><p class="tk-url">{words}</div>'
     if status.visits:
         times = "once" if status.visits == 1 else f"{status.visits:,} times"
@@ -90,7 +91,14 @@ class QuickStart:
             Press("Reset", "Back to the first step", lambda: self.show(0)),
         ]
         self.widget = box([self.words, box(self.buttons, "tk-row")], "tk-steps")
+        self._is_open = False
         self.show(0)
+
+    def follow(self, status: Status) -> None:
+        """Login is the one step that the panel sees done."""
+        if status.url and not self._is_open:
+            self.show(max(self.step, 1))
+        self._is_open = bool(status.url)
 
     def show(self, step: int) -> None:
         self.step = max(0, min(step, len(STEPS) - 1))

@@ -39,6 +39,13 @@ def test_other_answers_are_refused(question, given):
         question.read(given)
 
 
+def test_a_comma_that_could_mean_thousands_is_named_as_the_cause():
+    with pytest.raises(BadAnswer, match="Leave out the comma"):
+        Number("guess", "How many?", 0, 1089).read("1,000")
+    with pytest.raises(BadAnswer, match=r"not '2000'\.$"):
+        Number("guess", "How many?", 0, 1089).read("2000")
+
+
 @pytest.mark.parametrize(
     ("make", "words"),
     [(lambda: Number("Your number", "guess", 0, 1), "starts with a name"), (lambda: Number("x", "?", 2, 1), "low <="),
@@ -216,3 +223,10 @@ def test_a_record_plays_again(game, seed, story):
     assert any(notes) == (game is Sale and seed == 2)  # whose points depend on what `equip` draws
     if seed == 1:
         assert again.close() == first.close()
+
+
+def test_a_percent_sign_is_taken_only_where_percent_is_asked_for():
+    assert Number("guess", "How many win? (in %)", 0, 100).read("45,5 %") == 45.5
+    for question in (Number("guess", "How many win?", 0, 100), Number("guess", "A share, not a percentage", 0, 1)):
+        with pytest.raises(ValueError, match="not '1%'"):
+            question.read("1%")

@@ -51,7 +51,9 @@ class Question:
         """`value` as a plain answer. Raises BadAnswer."""
         answer = self._convert(value)
         if answer is None:
-            raise BadAnswer(f"The {self.name.replace('_', ' ')} must be {self._allowed}, not {quoted(value)}.")
+            words = f"The {self.name.replace('_', ' ')} must be {self._allowed}, not {quoted(value)}."
+            grouped = isinstance(self, Number) and isinstance(value, str) and re.search(r"[1-9]\d*,\d{3}\b", value[:50])
+            raise BadAnswer(words + (" Leave out the comma, or make it a decimal point." if grouped else ""))
         return answer
 
     def __repr__(self) -> str:
@@ -79,6 +81,8 @@ class Number(Question):
         return f"a number {span}" + (f" in steps of {self.step}" if self.step else "")
 
     def _convert(self, value: object) -> float | None:
+        if isinstance(value, str) and re.search("%|percent", self.words, re.IGNORECASE) and self.high > 1:
+            value = value.strip().removesuffix("%").strip()
         if isinstance(value, str) and DECIMAL_COMMA.fullmatch(value):
             value = value.replace(",", ".")
         number = _number(value)

@@ -12,14 +12,14 @@ def in_a_notebook(monkeypatch):
     monkeypatch.setattr(tqdm.auto, "tqdm", tqdm.notebook.tqdm)
 
 
-def test_work_that_ends_leaves_a_finished_bar():
+def test_work_that_ends_leaves_no_bar():
     with progress.progress_bar(10, "entries") as bar:
         bar.update(9)
-    shown = bar.container.children[1]
-    assert (shown.value, shown.bar_style) == (10, "success")
+        assert "9 of 10 entries" in str(bar)
+    assert bar.container.comm is None
 
 
-def test_work_that_fails_does_not():
+def test_work_that_fails_leaves_a_red_one():
     with pytest.raises(ZeroDivisionError), progress.progress_bar(10, "entries") as bar:
         bar.update(1 // 0)
     assert bar.container.children[1].bar_style == "danger"

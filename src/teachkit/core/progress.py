@@ -8,15 +8,17 @@ from typing import Any
 from teachkit.core.browser import in_browser
 
 DELAY = 1.5  # seconds
+WORDS = "{percentage:3.0f}% {bar} {n:,} of {total:,} {unit}, {remaining} left"
 
 
 @contextlib.contextmanager
 def progress_bar(total: int, unit: str) -> Iterator[Any]:
-    """A bar to `update`. Work that ends without an error leaves it full: a notebook paints any other bar red."""
+    """A bar to `update`. It goes when the work is done, which a notebook allows only if it is full."""
     from tqdm.auto import tqdm  # in a notebook this loads ipywidgets, which importing a model must not
 
     if in_browser():
         tqdm.monitor_interval = 0  # or it warns that it cannot start a thread
-    with tqdm(total=total, unit=f" {unit}", delay=DELAY, disable=bool(os.environ.get("TEACHKIT_NO_PROGRESS"))) as bar:
+    off = bool(os.environ.get("TEACHKIT_NO_PROGRESS"))
+    with tqdm(total=total, unit=unit, bar_format=WORDS, delay=DELAY, leave=False, disable=off) as bar:
         yield bar
         bar.n = total

@@ -152,3 +152,28 @@ def test_go_and_stop_with_subshells(browser, tmp_path):
         assert notebook.ask("panel.model.data.equals(MinorityGame(android_memory=5, seed=1).run(panel.model.ticks))")
         if int(ipykernel.__version__.split(".")[0]) >= 7:
             assert any(name.startswith("subshell") for name in notebook.ask("list(threads)"))
+
+
+def test_counts_get_whole_labels_and_a_finished_progress_bar_goes(run_cells):
+    coins = """from teachkit import Model
+from teachkit.ui import Histogram, Plot
+class Coins(Model):
+    def go(self): pass
+    def report(self): return {"heads": self.ticks % 2}
+model = Coins()
+model.run(3)
+Panel(model, plots=[Plot("heads"), Histogram("heads", title="Throws")])"""
+    slow = """import os, time
+from teachkit.core.progress import progress_bar
+os.environ.pop("TEACHKIT_NO_PROGRESS", None)
+with progress_bar(30, "runs") as bar:
+    for _ in range(30):
+        time.sleep(0.1)
+        bar.update()
+print("finished")"""
+    notebook = run_cells(IMPORTS, coins, slow)
+    line, histogram = notebook.panel().wait_until_painted().root.locator(".tk-chart").all()
+    expect(line.locator(".ytick")).to_have_text(["0", "1"])
+    expect(histogram.locator(".ytick")).to_have_text(["0", "1", "2"])
+    expect(histogram.locator(".tk-x")).to_have_text("heads")
+    expect(notebook.page.locator(".jp-OutputArea").last).to_have_text("finished")

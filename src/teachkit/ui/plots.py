@@ -95,6 +95,7 @@ class Histogram(Axes):
 
     def __post_init__(self) -> None:
         vars(self).update(title=self.title or label_of(checked(self.source)), y_label=self.y_label or "count")
+        vars(self).update(x_label=self.x_label or label_of(self.source))
 
     def _traces(self, model: Model) -> list[Trace]:
         record = record_of(model)

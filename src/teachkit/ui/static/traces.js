@@ -75,6 +75,14 @@ function namedTicks(labels, width, em) {
   return { tickvals, ticktext, tickangle };
 }
 
+// Whether an axis has only a few whole numbers to show, between which it should have no labels.
+function areFewAndWhole(traces, range) {
+  if (!traces.every(({ y }) => y.every((height) => !(height % 1)))) return false;
+  const heights = [...traces.flatMap(({ y }) => [...y]), ...(range ?? [])].filter(Number.isFinite);
+  const span = heights.reduce((most, each) => Math.max(most, each), -Infinity) - heights.reduce((least, each) => Math.min(least, each), Infinity);
+  return span < 5 && span >= (range ? 1 : 0);
+}
+
 // With fixed margins and angles plotly need not measure every label, which is most of what a redraw costs.
 function layoutOf(chart, traces, theme, { width, height, em, margin, fewest }) {
   const unmeasured = { automargin: false, ticklabeloverflow: "allow", tickangle: 0, fixedrange: true };
@@ -86,6 +94,7 @@ function layoutOf(chart, traces, theme, { width, height, em, margin, fewest }) {
   const early = (lines || empty) && timed.every(({ x }) => x.every((at) => at >= 0 && at <= 5 && Number.isInteger(at)));
   const counted = lines && timed.every(({ x }) => x.every((at) => at >= 0 && at <= 8 && Number.isInteger(at))); // no tick at 1.5
   const young = lines && timed.every(({ x }) => !(x[0] < 0 || x[0] > x.at(-1) / 2)); // near enough to 0 to show it
+  const few = !chart.y_format && !empty && !chart.traces.some(({ stacked }) => stacked) && areFewAndWhole(traces, chart.y_range);
   const { labels, stacked } = chart.traces.findLast(({ kind, pin }) => kind === "bar" && !pin) ?? {};
   const [logX, logY] = chart.log.map((log) => log && { type: "log", dtick: 1, range: undefined });
   const untitled = (name) => [name, { ...theme[name], title: {} }]; // even an empty title is kept clear of measured labels
@@ -113,6 +122,7 @@ function layoutOf(chart, traces, theme, { width, height, em, margin, fewest }) {
     yaxis: {
       ...axis(chart.y_format, fewest.y, Math.min(8, high / (1.9 * em))),
       range: chart.y_range ?? (empty ? [0, 1] : undefined),
+      ...(few && { dtick: 1 }), // no count of 0.2
       ...logY,
     },
   };

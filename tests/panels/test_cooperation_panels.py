@@ -5,7 +5,7 @@ import pytest
 
 from teachkit import panels
 from teachkit.models import Altruism, Cooperation, SpatialDilemma
-from teachkit.panels.cooperation_panels import KINDS, STRATEGIES, counts, flip, habitat, pasture, strategies
+from teachkit.panels.cooperation_panels import KINDS, STRATEGIES, flip, habitat, pasture, strategies
 from teachkit.ui.layers import blend
 
 
@@ -58,8 +58,6 @@ def test_a_compared_run_in_a_panel_is_the_plain_run(make, kind):
     panel.close()
 
 
-@pytest.mark.parametrize("apart", [False, True])
-def test_a_count_is_plotted_in_the_colour_of_its_cells(apart):
-    plots = counts("Populations", "altruists", "selfish", unit="cells", apart=apart)
-    drawn = {pen: color for plot in plots for pen, color in plot.colors.items()}
+def test_a_count_is_plotted_in_the_colour_of_its_cells():
+    drawn = {trace["name"]: trace["color"] for trace in panels.altruism()._view.screen.charts[0]["traces"]}
     assert drawn == {"altruists": KINDS["altruist"][1], "selfish": KINDS["selfish"][1]}

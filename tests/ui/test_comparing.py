@@ -96,6 +96,14 @@ def test_compared_lines_of_several_pens_keep_their_pens_colours():
     assert (old_mean["color"], old_spread["color"], old_mean["dash"]) == (mean["color"], spread["color"], "dot")
 
 
+def test_so_do_pinned_ones():
+    panel = Panel(Walk(), plots=[Plot("mean", "spread")])
+    press(panel, "Step")
+    press(panel, "Pin")
+    old_mean, old_spread, mean, spread = panel._view.screen.charts[0]["traces"]
+    assert (old_mean["color"], old_spread["color"], old_mean["dash"]) == (mean["color"], spread["color"], "dash")
+
+
 def test_a_setting_in_which_two_models_differ_is_not_followed():
     panel = Panel(Walk(seed=1), compare=Walk(seed=1, bias=0.9))
     panel.controls["bias"].value = 0.1

@@ -56,7 +56,7 @@ def altruism(model: Altruism | None = None, *, compare: Compared = None) -> Pane
             Monitor("selfish", "Selfish"),
             Monitor(lambda world: np.count_nonzero(world.kinds == world.EMPTY), "Empty"),
         ],
-        plots=counts("Populations", "altruists", "selfish", unit="cells", apart=compare is not None),
+        plots=[Plot("altruists", "selfish", title="Populations", y_label="cells", y_range=(0, 10))],
     )
 
 
@@ -74,20 +74,10 @@ def cooperation(model: Cooperation | None = None, *, compare: Compared = None) -
             Monitor(grass_height, "Mean grass height", format=".1f"),
         ],
         plots=[
-            *counts("Herds", "cooperative", "greedy", unit="cows", apart=compare is not None),
+            Plot("cooperative", "greedy", title="Herds", y_label="cows", y_range=(0, 10)),
             Plot(grass_height, title="Mean grass height", y_range=(0, 10)),
         ],
     )
-
-
-def counts(title: str, *names: str, unit: str, apart: bool) -> list[Plot]:
-    """A compared run's lines are all dotted alike, so then each count needs a plot to itself."""
-    plots = {name.capitalize(): [name] for name in names} if apart else {title: list(names)}
-    colors = dict(zip(names, (theme.BLUE, theme.ORANGE), strict=True))
-    return [
-        Plot(*pens, title=heading, y_label=unit, y_range=(0, 10), colors={pen: colors[pen] for pen in pens})
-        for heading, pens in plots.items()
-    ]
 
 
 def changed(grid: SpatialDilemma) -> float:

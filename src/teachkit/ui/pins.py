@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 from teachkit.figures import theme
 from teachkit.ui.plots import Trace
 
-# A pinned run has one colour and dash in all plots. The first three colours of the theme are left to the live run.
-LOOKS = ((theme.PINK, "dash"), (theme.RED, "dot"), (theme.SKY, "dashdot"), (theme.GREY, "longdash"))
+# A pinned run has one dash in all plots, and one colour in those of one pen. The first three colours of the theme are
+# left to the live run.
+LOOKS = ((theme.PINK, "dash"), (theme.RED, "dashdot"), (theme.SKY, "longdash"), (theme.GREY, "dot"))
 COMPARED = ("ink", "dot")
 DASHES = {"solid": "none", "dash": "6 4", "dot": "2 3", "dashdot": "7 3 2 3", "longdash": "11 4"}
 

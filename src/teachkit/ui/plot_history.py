@@ -9,7 +9,7 @@ from teachkit.core.game import Game
 from teachkit.core.model import Model, only_looking, record_of, settings_of
 from teachkit.figures import theme
 from teachkit.ui.curve import Curve
-from teachkit.ui.pins import COMPARED, Run, labels_of, outline
+from teachkit.ui.pins import Run, labels_of, outline
 from teachkit.ui.plots import Bars, Histogram, Plot, Scatter, Trace
 from teachkit.ui.sources import Source, binary, label_of, not_yet, read
 
@@ -120,11 +120,10 @@ def message(plots: Sequence[AnyPlot], runs: Sequence[Run]) -> list[dict[str, Any
     (live, *pins), (_, *labels) = runs, labels_of(runs)
     charts = []
     for plot, (key, traces) in zip(plots, live.traces.items(), strict=True):
-        # Of several pens, each compared line has its own pen's colour, or nobody could tell which is which.
+        # Of several pens, a pinned or compared line has its own pen's colour, or nobody could tell which is which.
         several = isinstance(plot, Plot) and len(plot.pens) > 1
         pinned = [
-            {**trace, "pin": label, "dash": pin.look[1]}
-            | ({} if several and pin.look == COMPARED else {"color": pin.look[0]})
+            {**trace, "pin": label, "dash": pin.look[1]} | ({} if several else {"color": pin.look[0]})
             for pin, label in zip(pins, labels, strict=True)
             for trace in outline(pin.traces.get(key, []))
         ]

@@ -164,11 +164,19 @@ def test_the_plots_file_has_the_curve_of_the_phase_transition_and_a_series_keeps
     assert np.allclose(curve.y, panel.model.games.groupby("alpha").volatility.mean())
 
 
-def test_a_pinned_histogram_is_scaled_to_the_live_bins():
-    panel = Panel(Walk(), plots=[Histogram(lambda walk: np.linspace(0.5, 10.5 + 10 * walk.ticks, 100), bins=4)])
+@pytest.mark.parametrize(
+    ("before", "after", "settings", "drawn"),
+    [
+        (np.linspace(0.5, 10.5, 100), np.linspace(0.5, 20.5, 100), {"bins": 4}, [[50] * 2, [25] * 4]),
+        (np.linspace(0.5, 20.5, 100), np.linspace(0.5, 10.5, 100), {"bins": 4}, [[12.5] * 4, [25] * 4]),
+        ([0, 0, 1, 20], [0, 5, 20], {"range": (0, 20)}, [[3, 0, 0, 0, 1], [1, 1, 0, 0, 1]]),
+    ],
+)
+def test_a_pinned_histogram_is_counted_in_bins_as_wide_as_the_live_ones(before, after, settings, drawn):
+    panel = Panel(Walk(), plots=[Histogram(lambda walk: after if walk.ticks else before, **settings)])
     panel.buttons["Pin"].click()
     panel.buttons["Step"].click()
-    assert lines(panel) == [[50] * 4, [25] * 4]
+    assert lines(panel) == drawn
 
 
 def test_a_fraction_is_named_briefly():

@@ -145,10 +145,18 @@ def message(plots: Sequence[AnyPlot], runs: Sequence[Run]) -> list[dict[str, Any
 
 
 def _on_bins_like(live: Trace, pinned: Trace) -> Trace:
-    """Counts can be compared only in bins of one width."""
-    widths = [np.diff(trace["x"][:2]) for trace in (live, pinned)]
-    comparable = live["y"].any() and all(map(np.size, widths))
-    return {**pinned, "y": pinned["y"] * widths[0] / widths[1]} if comparable else pinned
+    """Counts can be compared only in bins of one width. Narrower bins are merged, and wider ones shared out."""
+    if not live["y"].any() or min(len(live["x"]), len(pinned["x"])) < 2:
+        return pinned
+    width, its_width = live["x"][1] - live["x"][0], pinned["x"][1] - pinned["x"][0]
+    if its_width >= width:
+        return {**pinned, "y": pinned["y"] * width / its_width}
+    its_edges = np.append(pinned["x"] - its_width / 2, pinned["x"][-1] + its_width / 2)
+    start = live["x"][0] - width / 2
+    first, last = np.round((its_edges[[0, -1]] - start) / width, 6)
+    edges = start + width * np.arange(np.floor(first), np.ceil(last) + 1)
+    below = np.interp(edges, its_edges, np.append(0, np.cumsum(pinned["y"])))
+    return {**pinned, "x": edges[:-1] + width / 2, "y": np.diff(below).round(6)}
 
 
 def _numbers(values: Any, source: Source) -> Any:

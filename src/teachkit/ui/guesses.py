@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from teachkit.figures import theme
 from teachkit.ui.panel import Panel
 from teachkit.ui.player import Player
 from teachkit.ui.plot_history import across
@@ -45,7 +44,7 @@ class Guesses:
             return
         self._shown, drawn = guesses.tolist(), guesses[(usual[0] <= guesses) & (guesses <= usual[1])]
         self._view.guesses[self._value] = [
-            across("guesses", "guesses", drawn) | {"color": theme.PINK, "outside": len(guesses) - len(drawn)},
-            across(label, "level", [np.median(guesses)]) | {"color": theme.PINK},
+            across("guesses", "guesses", drawn) | {"color": "ink", "outside": len(guesses) - len(drawn)},
+            across(label, "level", [np.median(guesses)]) | {"color": "ink"},
         ]
         self._view.plot()

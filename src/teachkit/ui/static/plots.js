@@ -19,15 +19,15 @@ async function loadPlotly(packed) {
 
 function fillLegend(legend, chart) {
   const live = chart.traces.filter(({ pin, kind, x }) => !pin && (kind !== "guide" || x.f8.byteLength));
-  const pens = new Map(live.map(({ name, color }) => [name, color]));
+  const pens = new Map(live.map(({ name, color, kind }) => [name, [color, ["guesses", "points"].includes(kind)]]));
   const outside = live.reduce((sum, trace) => sum + (trace.outside ?? 0), 0);
   const entries = [...(pens.size > 1 ? pens : []), ...(outside ? [[`${outside} out of range`]] : [])];
   if (legend.shown === JSON.stringify(entries)) return;
   legend.shown = JSON.stringify(entries);
   legend.replaceChildren();
-  for (const [name, color] of entries) {
+  for (const [name, [color, isDot] = []] of entries) {
     const entry = make("span", "", legend);
-    if (color) make("i", "", entry).style.color = color === "ink" ? "var(--tk-ink)" : color;
+    if (color) make("i", isDot ? "tk-dot" : "", entry).style.color = color === "ink" ? "var(--tk-ink)" : color;
     entry.append(name);
   }
 }

@@ -17,7 +17,8 @@ from teachkit.panels.game_panel import game_monitors, game_plots, game_world
 from teachkit.panels.minority_game_panel import MONITORS, PLOTS
 from teachkit.panels.minority_game_world import WORLD
 from teachkit.ui import Note, Panel, Table
-from teachkit.ui.widgets import inside, show
+from teachkit.ui.panel import hide_control
+from teachkit.ui.widgets import inside
 
 MINORITY = "everyone picks 0 or 1, and the smaller side wins a point."
 
@@ -42,10 +43,9 @@ class RoomPanel(Panel):
             table = Table(lambda poll: _votes(desk, poll), "The last vote" if game.questions else "No game yet")
         title = "Classroom" if isinstance(game, MinorityGame) else shared["title"]
         super().__init__(driver, title=title, tables=[table], compare=compare, **_parts(game, driver))
+        self.add_class("tk-classroom")
         if isinstance(game, Game):  # the students are the class
-            show(
-                next(each for each in inside(self) if self.controls["players"] in getattr(each, "children", ())), False
-            )
+            hide_control(self, "players")
 
     def _build_anew(self, desk: Desk) -> None:
         old = [widget for widget in inside(self) if widget is not self.layout]

@@ -18,6 +18,7 @@ from teachkit.figures import theme
 from teachkit.models import PrisonersDilemma, Restaurants
 from teachkit.panels.arguments import Compared, given_or_new
 from teachkit.ui import Histogram, Labels, Monitor, Note, Panel, Plot, Table, Turtles, World
+from teachkit.ui.panel import hide_control
 from teachkit.ui.plot_history import AnyPlot, Awaited
 
 MOST_DRAWN = 3000  # customers
@@ -30,7 +31,7 @@ def game(model: Game | None = None, *, compare: Compared = None) -> Panel:
     model = PrisonersDilemma() if model is None else given_or_new(model, Game)
     trial = _after_a_round(model)
     has_kinds = any("kind" in vars(player) for player in trial.everyone)
-    return Panel(
+    panel = Panel(
         model,
         compare=compare,
         title=model.seating().shared()["title"],
@@ -41,6 +42,9 @@ def game(model: Game | None = None, *, compare: Compared = None) -> Panel:
         plots=game_plots(model),
         tables=[Table(kinds, "Androids by kind", rows=6)] if has_kinds and not isinstance(model, Restaurants) else [],
     )
+    if not model.androids:  # they join a class in a room; here, all the players are androids
+        hide_control(panel, "androids")
+    return panel
 
 
 def game_world(game: Game) -> World | None:

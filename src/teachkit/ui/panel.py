@@ -19,7 +19,7 @@ from teachkit.ui.player import Player
 from teachkit.ui.plot_history import AnyPlot
 from teachkit.ui.sources import Source
 from teachkit.ui.view import View
-from teachkit.ui.widgets import box, html, inside
+from teachkit.ui.widgets import box, html, inside, show
 from teachkit.ui.world import World
 
 
@@ -145,3 +145,8 @@ class Panel(ipywidgets.VBox):  # type: ignore[misc]
             self.refresh()
         elif self._view.screen.watched:
             self._actions.show()
+
+
+def hide_control(panel: Panel, name: str) -> None:
+    """For a parameter that means nothing in this panel."""
+    show(panel._settings.controls[name].row, False)

@@ -26,6 +26,17 @@ def test_a_panel_plays_the_run_that_the_seed_gives(make, game):
     assert next(iter(drawn.values())) == panel.model.data.mean_points.tolist()
 
 
+def test_options_are_spelt_as_on_the_phones():
+    panel = panels.game(Restaurants(seed=1))
+    assert "Chose American" in panel._view.monitors.value
+    assert list(traces(panel, "Share who chose each")) == ["American", "Asian", "European"]
+
+
+@pytest.mark.parametrize(("androids", "display"), [(0, "none"), (3, None)])
+def test_a_simulated_class_shows_no_count_of_0_androids(androids, display):
+    assert panels.game(ElFarol(androids=androids))._settings.controls["androids"].row.layout.display == display
+
+
 def test_the_theory_follows_the_settings():
     panel = panels.game(PublicGood(seed=1))
     panel.controls["multiplier"].value = 2

@@ -23,14 +23,14 @@ def summary(
 ) -> dict[str, float]:
     """The mean of each number, the share of each option, and the mean points. Only the class's own count."""
     counted = of_the_class(outcomes)
-    words = Counter(_word(option) for each in options.values() for option in each)
+    words = Counter(as_a_name(option) for each in options.values() for option in each)
     values = {}
     for name in names:
         given = _given(counted, name)
         if name not in options:
             values[f"mean_{name}"] = _mean(given)
         for place, option in enumerate(options.get(name, ()), 1):
-            word = _word(option)
+            word = as_a_name(option)
             key = f"share_{word}" if word[:1].isalpha() and words[word] == 1 else f"share_{name}_{word}"
             values[f"{key}_{place}" if key in values else key] = given.count(option) / len(given) if given else math.nan
     return values | {"mean_points": _mean([each.points for each in counted])}
@@ -76,10 +76,9 @@ def _mean(values: Sequence[float]) -> float:
     return math.fsum(values) / len(values) if values else math.nan
 
 
-def _word(option: object) -> str:
-    return re.sub(r"\W+", "_", str(option).casefold().replace("-", "minus ", isinstance(option, int | float))).strip(
-        "_"
-    )
+def as_a_name(option: object) -> str:
+    words = str(option).casefold().replace("-", "minus ", isinstance(option, int | float))
+    return re.sub(r"\W+", "_", words).strip("_")
 
 
 def _short(value: object) -> str:

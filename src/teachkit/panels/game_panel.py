@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 
 from teachkit.core.game import Game, outdated_theory, questions_of
-from teachkit.core.game_summaries import of_the_class
+from teachkit.core.game_summaries import as_a_name, of_the_class
 from teachkit.core.model import record_of
-from teachkit.core.questions import Number
+from teachkit.core.questions import Choice, Number
 from teachkit.core.values import listed
 from teachkit.figures import theme
 from teachkit.models import PrisonersDilemma, Restaurants
@@ -65,10 +65,10 @@ def game_plots(game: Game, with_theory: Callable[[], bool] = lambda: True) -> li
         list(amounts) if len(amounts) > 1 and len({(each.low, each.high) for each in amounts.values()}) == 1 else []
     )
     plots: list[AnyPlot] = []
-    plot = functools.partial(_plot, with_theory)
+    plot = functools.partial(_plot, trial, with_theory)
     if shares:
         pens = shares[:1] if len(shares) == 2 else shares  # the second would only mirror the first
-        title = f"Share who chose {_words(pens[0])}" if len(pens) == 1 else "Share who chose each"
+        title = f"Share who chose {_words(trial, pens[0])}" if len(pens) == 1 else "Share who chose each"
         plots.append(plot(pens, title, y_range=(0, 1), y_format=".0%"))
     if together:
         plots.append(plot(together, "Mean answers", y_range=(amounts[together[0]].low, amounts[together[0]].high)))
@@ -86,8 +86,8 @@ def game_plots(game: Game, with_theory: Callable[[], bool] = lambda: True) -> li
 
 
 def game_monitors(game: Game) -> list[Monitor | Note]:
-    names = _reported(_after_a_round(game))
-    monitors = [Monitor(_value(name), name.replace("_", " ").capitalize(), format=_format(name)) for name in names]
+    trial = _after_a_round(game)
+    monitors = [Monitor(_value(name), _label(trial, name), format=_format(name)) for name in _reported(trial)]
     return [*monitors, Note(_why_no_theory)]
 
 
@@ -137,12 +137,12 @@ def _reported(game: Game) -> list[str]:
     return [name for name, value in record_of(game).latest.items() if isinstance(value, numbers.Real | np.bool_ | None)]
 
 
-def _plot(with_theory: Callable[[], bool], names: list[str], title: str, **axes: Any) -> Plot:
+def _plot(trial: Game, with_theory: Callable[[], bool], names: list[str], title: str, **axes: Any) -> Plot:
     def levels(game: Game) -> Mapping[str, float]:
         theory = game.theory() if with_theory() and not outdated_theory(game) else {}
         return {label: level for name in names for label, level in theory.get(name, {}).items()}
 
-    pens = {_words(name) if len(names) > 1 else "played": Awaited(name) for name in names}
+    pens = {_words(trial, name) if len(names) > 1 else "played": Awaited(name) for name in names}
     return Plot(pens, levels=levels, title=title, x_label="round", **axes)
 
 
@@ -154,8 +154,18 @@ def _value(name: str) -> Any:
     return lambda game: record_of(game).latest.get(name)
 
 
-def _words(name: str) -> str:
-    return name.removeprefix("share_").removeprefix("mean_").replace("_", " ")
+def _label(game: Game, name: str) -> str:
+    return f"Chose {_words(game, name)}" if name in _options(game) else name.replace("_", " ").capitalize()
+
+
+def _words(game: Game, name: str) -> str:
+    return _options(game).get(name) or name.removeprefix("share_").removeprefix("mean_").replace("_", " ")
+
+
+def _options(game: Game) -> dict[str, str]:
+    """As the phones spell them, by the names under which their shares are reported."""
+    choices = (question for question in questions_of(game).values() if isinstance(question, Choice))
+    return {f"share_{as_a_name(option)}": str(option) for choice in choices for option in choice.options}
 
 
 def _last_answers(name: str, game: Game) -> list[float]:

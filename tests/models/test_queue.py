@@ -86,6 +86,16 @@ def test_the_formula_says_when_it_does_not_apply(model, words):
     panel.close()
 
 
+def test_the_panel_keeps_the_formulas_answer_until_the_first_tick():
+    panel = panels.queue(Queue(seed=1))
+    assert "1.08" not in panel._view.monitors.value
+    assert [trace["kind"] for trace in panel._view.screen.charts[1]["traces"]] == ["line"]
+    panel.buttons["Step"].click()
+    assert "1.08" in panel._view.monitors.value
+    assert [trace["kind"] for trace in panel._view.screen.charts[1]["traces"]] == ["line", "level"]
+    panel.close()
+
+
 @pytest.mark.parametrize(("limit", "words"), [("LONGEST_LINE", "raise service_rate"), ("MOST_CUSTOMERS", "shorter")])
 def test_a_run_that_would_fill_the_memory_is_refused(monkeypatch, limit, words):
     monkeypatch.setattr(f"teachkit.models.queue.{limit}", 50)

@@ -41,7 +41,8 @@ def queue(model: Queue | None = None, *, compare: Compared = None) -> Panel:
 
 
 def erlang(name: str) -> Callable[[Queue], dict[str, float]]:
-    return lambda bank: {} if why_not_exact(bank) else {"Erlang": _exact(bank)[name]}
+    """Nothing before the first tick, when it would give a prediction away."""
+    return lambda bank: {} if not bank.ticks or why_not_exact(bank) else {"Erlang": _exact(bank)[name]}
 
 
 def _exact(bank: Queue) -> Any:

@@ -19,6 +19,7 @@ GROUPS = {
 }  # fmt: skip
 TOKEN_COLORS = (*theme.COLORS, theme.YELLOW, theme.GREY)
 TOKEN_SHAPES = ("circle", "square", "triangle", "diamond", "star", "cross", "heart", "hexagon")
+UNVISITED = (218, 221, 225)  # off the scale, which starts at the least visited of the others
 PIPS = ["4", "26", "246", "0268", "02468", "023568"]  # places on a 3 × 3 grid
 
 
@@ -41,6 +42,7 @@ def board(game: Monopoly) -> Iterator[Layer]:
     share = everywhere[:-1]
     span = (share[share > 0].min(), share.max()) if share.any() else (0, 1)
     heat = blend(share, theme.HEAT, span)
+    heat[(share == 0) & share.any(), :3] = UNVISITED
     yield Boxes(x, y, width - 2, height - 2, color=as_css(heat), radius=3, hover=details(game))
     yield Boxes(
         x - inward_x * (width / 2 - 4), y - inward_y * (height / 2 - 4),

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from shared import run_cell
 
-from teachkit import Model, Schedule, rules_of, slider
+from teachkit import Model, Schedule, models, rules_of, slider
 from teachkit.core.rules import changed_rules
 
 WALK = '''
@@ -176,3 +176,8 @@ def test_parameters_declared_on_one_line_are_left_out(line, left):
     go = "    def go(self):\n        pass"
     names = run_cell(f"from teachkit import Model, slider\nclass Pair(Model):\n    {line}\n{go}\n")
     assert rules_of(names["Pair"]) == f"class MyPair(Pair):\n{left}{go}"
+
+
+@pytest.mark.parametrize("name", models.__all__)
+def test_shipped_rules_fit_a_cell_on_a_laptop(name):
+    assert max(map(len, rules_of(getattr(models, name)).splitlines())) <= 118

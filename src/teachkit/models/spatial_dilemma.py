@@ -78,7 +78,7 @@ class SpatialDilemma(Lattice):
         return cooperates
 
     def scores(self) -> Scores:
-        """Meeting a cooperator pays a cooperator 1, and a defector the temptation. Meeting a defector pays nothing."""
+        """Meeting a cooperator pays a cooperator 1, and a defector the temptation. Meeting a defector pays 0."""
         met = neighbor_sum(self.cooperates, diagonal=self.DIAGONAL, wrap=self.wrap)
         if self.self_play:
             met = met + self.cooperates

@@ -40,8 +40,8 @@ class BeautyContest(Game):
         return player.anchor * self.fraction**player.level
 
     def tell(self, player: Player) -> str:
-        target = self.fraction * player.anchor
-        return f"You guessed {player.last.guess:.4g}. The mean was {player.anchor:.4g}, so the target was {target:.4g}."
+        guess, target = player.last.guess, self.fraction * player.anchor
+        return f"You guessed {guess:.4g}. The mean was {player.anchor:.4g}, so the target was {target:.4g}."
 
     def theory(self) -> dict[str, dict[str, float]]:
         """The first round's guess at each level, and where endless thinking leads."""

@@ -51,7 +51,7 @@ class Restaurants(Town):
         player.menu = {"cuisine": cuisine, "price": quality + 10, "quality": quality, "service": 5}
 
     def android(self, player: Player) -> Any:
-        """An automatic owner never changes. An imitator looks at one rival, and undercuts them if they earned more."""
+        """An automatic owner never changes. An imitator picks a rival, and undercuts them if they earned more."""
         if player.kind == "imitator" and player.last and player.last.others:
             rivals = player.last.others
             rival = rivals[self.rng.integers(len(rivals))]

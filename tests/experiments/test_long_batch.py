@@ -57,6 +57,17 @@ def test_a_scenario_that_leaves_early_hangs_or_dies_is_named_and_its_rows_stay_o
     assert summary.failure[0].startswith("It took longer than the timeout of 2 s in the cell that starts with 'sum(")
 
 
+@pytest.mark.slow
+def test_a_kernel_that_does_not_start_is_tried_again_and_then_its_last_words_are_given(tmp_path):
+    launcher = tmp_path / "ipykernel_launcher.py"  # which stands in for the real one, once
+    launcher.write_text("import os\nos.remove(__file__)\nraise OSError('Address already in use')")
+    assert batch(*write(tmp_path, RECORD, cases="A")).failure.tolist() == [""]
+    assert (launcher.exists(), recorded(tmp_path)) == (False, ["A"])
+    launcher.write_text("raise OSError('Address already in use')")
+    failures = batch(*write(tmp_path, RECORD, cases="A"), overwrite=True).failure.tolist()
+    assert failures == ["Its kernel did not start, in 3 tries. OSError: Address already in use"]
+
+
 @pytest.mark.parametrize(
     ("last", "early"),
     [("a = 1\nsys.exit(0)", False), ("sys.exit()\na = 1", True), ("if a: sys.exit()\nsys.exit()", True)],

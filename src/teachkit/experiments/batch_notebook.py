@@ -16,12 +16,24 @@ from teachkit.experiments import child_processes
 
 RECORDS = "TEACHKIT_BATCH_RECORDS"  # the folder in which a notebook's kernel leaves its tables
 GRACE = 5  # seconds for papermill to save the notebook once its kernel is gone
+STARTS = 3  # of a kernel: another program may take a port between Jupyter's choosing it and the kernel's binding it
+NO_KERNEL = f"Its kernel did not start, in {STARTS} tries."
 
 
 def execute(
     text: str, parameters: dict[str, Any], home: Path, timeout: float | None, stop: threading.Event
 ) -> tuple[Any, str, list[Any]]:
     """The notebook as far as it got in the folder `home`; why it failed, or nothing; and else what it recorded."""
+    for _ in range(STARTS):
+        notebook, failure, tables = _try(text, parameters, home, timeout, stop)
+        if stop.is_set() or not failure.startswith(NO_KERNEL):
+            break
+    return notebook, failure, tables
+
+
+def _try(
+    text: str, parameters: dict[str, Any], home: Path, timeout: float | None, stop: threading.Event
+) -> tuple[Any, str, list[Any]]:
     import nbformat
 
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as name:
@@ -101,7 +113,11 @@ def serve() -> None:
     except DeadKernelError:
         conclude(f"Its kernel died{place()}.")
     except Exception as error:
-        conclude(f"{type(error).__name__}: {error}")
+        words = f"{type(error).__name__}: {error}"
+        if isinstance(error, RuntimeError) and not cells:
+            logged = re.findall(r"^[\w.]+Error: .*", (scratch / "log").read_text("utf-8", "replace"), re.MULTILINE)
+            words = f"{NO_KERNEL} {logged[-1] if logged else words}"
+        conclude(words)
     else:
         conclude(f"It called sys.exit{place()}, before its end." if _left_early(notebook) else "")
 

@@ -45,6 +45,18 @@ def test_moodle_may_have_no_id_numbers(read):
     assert roster.named_in("Simulated Two_99_assignsubmission_file_/week3.ipynb") == {"two@example.org"}
 
 
+@pytest.mark.parametrize(
+    ("name", "written"), [("模拟学生", "模拟学生"), ("모의학생", "모의학생"), ("One,Simulated", "Simulated One")]
+)
+def test_a_full_name_may_have_no_space(read, name, written):
+    roster = read(f'id,name\ns1,"{name}"\ns2,Simulated Two\n')
+    assert roster.named_in(f"{written}_99_assignsubmission_file_/week3.ipynb") == {"s1"}
+
+
+def test_a_first_name_alone_names_nobody(read):
+    assert read("id,name\ns1,Will\n").named_in("will finish later.ipynb") == set()
+
+
 def test_a_short_id_is_not_a_weeks_number(read):
     roster = read("id\n1\n3\n")
     assert (roster.named_in("week 3 (1).ipynb"), roster.named_in("a/3.ipynb")) == (set(), {"3"})

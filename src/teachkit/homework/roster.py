@@ -108,10 +108,15 @@ def _aliases(row: dict[str, str]) -> Iterator[str]:
             yield from (cell, cell.partition("@")[0])
     first, last = (next(filter(None, map(row.get, headings)), "") for headings in (FIRST_NAMES, LAST_NAMES))
     if not (first and last):
-        name = next((row[heading] for heading in NAMES if " " in row.get(heading, "")), "")
+        name = next((row[heading] for heading in NAMES if _is_full_name(row.get(heading, ""))), "")
         first, _, last = name.partition(",")[::-1] if "," in name else name.rpartition(" ")
     for name in (f"{first} {last}", f"{last} {first}"):
         yield from (name, "".join(_words(name)))
+
+
+def _is_full_name(cell: str) -> bool:
+    """One word is too little to tell a student by, except in Chinese, Japanese and Korean, which need no space."""
+    return any(sign in " ," or unicodedata.east_asian_width(sign) == "W" for sign in cell)
 
 
 def _words(text: str) -> list[str]:
